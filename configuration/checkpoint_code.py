@@ -1,0 +1,39 @@
+"""Writes the code that lets a checkpoint load where sentitrace is not installed.
+
+The stock copier follows only `from .sibling import X`, so the three travelling packages are copied flat instead.
+"""
+
+import os
+import re
+from pathlib import Path
+
+ENTRY_MODULE = "auto_sentitrace"
+_PACKAGES = ("configuration", "modeling", "tokenization_tree")
+_RELATIVE_IMPORT = re.compile(r"^(\s*)from (?:\.\.\w+)?\.(\w+) import", re.MULTILINE)
+
+
+def _read_module(name: str) -> str:
+    here = Path(__file__).parent
+    # Code that was itself loaded from a checkpoint lies flat, in `here`.
+    for folder in (here, *(here.parent / package for package in _PACKAGES)):
+        if (path := folder / f"{name}.py").is_file():
+            return path.read_text(encoding="utf-8")
+    raise FileNotFoundError(f"The module {name}.py, which every checkpoint carries, is missing from {here}.")
+
+
+def write_checkpoint_code(directory: str | os.PathLike[str]) -> None:
+    """Copy the entry module, and every module that it imports, into `directory`."""
+    target = Path(directory)
+    target.mkdir(parents=True, exist_ok=True)
+    imported = {name for _, name in _RELATIVE_IMPORT.findall(_read_module(ENTRY_MODULE))}
+    for name in {ENTRY_MODULE, *imported}:
+        flat = _RELATIVE_IMPORT.sub(r"\1from .\2 import", _read_module(name))
+        (target / f"{name}.py").write_text(flat, encoding="utf-8")
+
+
+class TravellingCode:
+    """Mixin that switches off the stock copier, which transformers turns on for any class it loads remotely."""
+
+    @classmethod
+    def register_for_auto_class(cls, auto_class: object = None) -> None:
+        """Do nothing: `write_checkpoint_code` runs on every save."""

@@ -1,0 +1,130 @@
+"""What the two models' configs share."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+from transformers import AutoConfig, PreTrainedConfig
+
+from .checkpoint_code import ENTRY_MODULE, TravellingCode, write_checkpoint_code
+from .label_values import infer_label_values
+
+FORMAT_VERSION = 1
+PIPELINE_TASK = "sentiment-explanation"
+DEFAULT_WINDOW_SIZE = 128
+MIN_WINDOW_SIZE = 16
+PROCESSOR_AUTO_MAP = {"AutoProcessor": f"{ENTRY_MODULE}.TreeProcessor"}
+
+
+class SentiTraceConfig(TravellingCode, PreTrainedConfig):
+    """Base of `TraceNetConfig` and `SentiBertConfig`.
+
+    Args:
+        text_config: The encoder's config. BERT-base's by default.
+        format_version: The layout of the checkpoint. One newer than this code is refused.
+        label_values: Each class's place from -1 to 1, or None if the classes have no order. Left out, it is
+            inferred from numbers and well-known sentiment names.
+        head_size: The width d of the layers above the encoder.
+        head_dropout: Dropout in those layers.
+        window_size: The most tokens, special ones included, that the encoder reads at once.
+        special_tokens: How many special tokens the tokenizer puts before a text, and how many after it.
+        encoder_name: The pretrained encoder that training started from.
+        encoder_revision: That encoder's commit on the Hub.
+    """
+
+    sub_configs = {"text_config": AutoConfig}
+    model_class_name: ClassVar[str] = ""
+    paper_preset: ClassVar[dict[str, Any]] = {}
+
+    text_config: Any = None
+    format_version: int = FORMAT_VERSION
+    label_values: Any = "infer"
+    head_size: int = 256
+    head_dropout: float = 0.1
+    window_size: int = DEFAULT_WINDOW_SIZE
+    special_tokens: Any = None
+    encoder_name: str | None = None
+    encoder_revision: str | None = None
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if not isinstance(self.format_version, int) or self.format_version > FORMAT_VERSION:
+            raise ValueError(
+                f"This checkpoint has format version {self.format_version}, but this sentitrace reads versions up "
+                f"to {FORMAT_VERSION}. Upgrade sentitrace to load it."
+            )
+        if not isinstance(self.text_config, PreTrainedConfig):
+            self.text_config = AutoConfig.for_model(**{"model_type": "bert", **(self.text_config or {})})
+        if self.special_tokens is None:
+            self.special_tokens = [0, 2] if self.text_config.model_type == "xlnet" else [1, 1]
+        # Set here, not by a caller: the base class would overwrite the encoder's choice with None.
+        kwargs.setdefault("attn_implementation", self.text_config._attn_implementation)
+        super().__post_init__(**kwargs)
+        self.window_size = min(self.window_size, self.max_tokens or self.window_size)
+        self.set_labels(self.labels, self.label_values)
+        self.check()
+
+        model_class = f"{ENTRY_MODULE}.{self.model_class_name}"
+        self.auto_map = {
+            "AutoConfig": f"{ENTRY_MODULE}.{type(self).__name__}",
+            "AutoModel": model_class,
+            "AutoModelForSequenceClassification": model_class,
+            **PROCESSOR_AUTO_MAP,
+        }
+        self.custom_pipelines = {
+            PIPELINE_TASK: {"impl": f"{ENTRY_MODULE}.ExplanationPipeline", "pt": ["AutoModelForSequenceClassification"]}
+        }
+
+    @property
+    def labels(self) -> list[str]:
+        """The class names, in the order of the logits."""
+        return [str(self.id2label[index]) for index in range(self.num_labels)]
+
+    @property
+    def max_tokens(self) -> int | None:
+        """The most tokens that the encoder has positions for, or None if it has no limit."""
+        positions = getattr(self.text_config, "max_position_embeddings", -1)
+        if positions <= 0:
+            return None
+        # RoBERTa and its relatives count positions from 2.
+        counts_from_two = any(name in self.text_config.model_type for name in ("roberta", "camembert", "mpnet"))
+        return positions - 2 if counts_from_two else positions
+
+    def set_labels(self, labels: Sequence[str], label_values: Any = "infer") -> None:
+        """Name the classes, and give or infer their `label_values`."""
+        if len(labels) < 2 or len(set(labels)) < len(labels):
+            raise ValueError(f"A model needs two or more classes with distinct names, but got {list(labels)}.")
+        values = infer_label_values(labels) if isinstance(label_values, str) else label_values
+        if values is not None and (len(values) != len(labels) or any(abs(value) > 1 for value in values)):
+            raise ValueError(f"label_values needs a number from -1 to 1 for each of {list(labels)}, but is {values}.")
+        self.id2label = dict(enumerate(labels))
+        self.label2id = {label: index for index, label in enumerate(labels)}
+        self.label_values = None if values is None else [float(value) for value in values]
+
+    def check(self) -> None:
+        """Raise ValueError if a field is out of range."""
+        self._require("head_size", self.head_size >= 2, "at least 2")
+        self._require("head_dropout", 0 <= self.head_dropout < 1, "from 0 to below 1")
+        fits = MIN_WINDOW_SIZE <= self.window_size <= (self.max_tokens or self.window_size)
+        self._require("window_size", fits, f"at least {MIN_WINDOW_SIZE} and within the encoder's limit")
+
+    def _require(self, field: str, holds: bool, expected: str) -> None:
+        if not holds:
+            raise ValueError(f"{field} must be {expected}, but is {getattr(self, field)!r}.")
+
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Self | tuple[Self, dict[str, Any]]:
+        """Build a config. Classes given as overrides replace the stored ones, and their stored values too."""
+        stored = {int(index): name for index, name in (config_dict.get("id2label") or {}).items()}
+        names = kwargs.pop("id2label", None)
+        if names is None and kwargs.get("num_labels", len(stored)) != len(stored):
+            names = {index: f"LABEL_{index}" for index in range(kwargs["num_labels"])}
+        if names is not None and {int(index): name for index, name in names.items()} != stored:
+            config_dict = {**config_dict, "id2label": names, "label_values": "infer"}
+        if "label_values" in kwargs:
+            config_dict = {**config_dict, "label_values": kwargs.pop("label_values")}
+        return super().from_dict(config_dict, **kwargs)
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
+        """Save the config, and the code that its `auto_map` names."""
+        write_checkpoint_code(save_directory)
+        super().save_pretrained(save_directory, *args, **kwargs)

@@ -1,0 +1,43 @@
+"""SentiBERT's config."""
+
+from .configuration_base import SentiTraceConfig
+
+
+class SentiBertConfig(SentiTraceConfig):
+    """Settings of `SentiBertForPhraseClassification`, beside those of `SentiTraceConfig`.
+
+    Args:
+        root_loss_weight: The weight of a text's root in the weighted mean of the nodes' cross-entropies.
+        phrase_loss_weight: The weight of each other phrase in that mean.
+        word_loss_weight: The weight of each word in that mean.
+        parser_loss_weight: The factor on the span parser's loss.
+        masked_lm: Whether training masks words and adds the masked language modelling loss.
+        mask_token_id: The tokenizer's mask token, which `masked_lm` needs.
+    """
+
+    model_type = "sentibert"
+    model_class_name = "SentiBertForPhraseClassification"
+    paper_preset = {"head_size": 768, "root_loss_weight": 1.0, "word_loss_weight": 0.0, "masked_lm": True}
+    keys_to_ignore_at_inference = [
+        "node_logits",
+        "node_spans",
+        "node_children",
+        "attention_to_tokens",
+        "attention_to_children",
+        "hidden_states",
+    ]
+
+    root_loss_weight: float = 3.0
+    phrase_loss_weight: float = 1.0
+    word_loss_weight: float = 0.3
+    parser_loss_weight: float = 0.25
+    masked_lm: bool = False
+    mask_token_id: int | None = None
+
+    def check(self) -> None:
+        """Raise ValueError if a field is out of range."""
+        super().check()
+        for field in ("root_loss_weight", "phrase_loss_weight", "word_loss_weight", "parser_loss_weight"):
+            self._require(field, getattr(self, field) >= 0, "0 or more")
+        has_mask = not self.masked_lm or self.mask_token_id is not None
+        self._require("mask_token_id", has_mask, "the tokenizer's mask_token_id when masked_lm is on")

@@ -1,0 +1,80 @@
+"""The collator: from processed rows to a batch."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+import torch
+
+from .lexicon import load_opinion_words
+from .padding import IGNORED, PADDING, pad_texts
+from .processing_tree import TreeProcessor
+from .windows import Features, split_windows
+
+OPINION_MASK_WEIGHT = 0.2
+OTHER_MASK_WEIGHT = 0.15
+
+
+def _plain(value: Any) -> Any:
+    """A row of a data set in torch or numpy format, as Python's own values."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+class TreeCollator:
+    """Cuts the processor's rows into windows, pads them to the batch, and adds `labels` and `mask_weights`.
+
+    Rows with and without trees may share a batch. It reads only `forward` arguments, so `Trainer` may drop the rest.
+
+    Args:
+        processor: The processor that made the rows.
+        opinion_words: The words to mask at 20% rather than 15%, if the model has `masked_lm`: "sentiwordnet" for
+            NLTK's copy, the path of a SentiWordNet file or a word list, or the words themselves.
+    """
+
+    def __init__(
+        self, processor: TreeProcessor, opinion_words: str | os.PathLike[str] | Iterable[str] | None = None
+    ) -> None:
+        if not hasattr(processor, "window_size"):
+            raise TypeError(
+                f"Expected a TreeProcessor, but got {type(processor).__name__}. Pass TreeProcessor(tokenizer)."
+            )
+        self.processor = processor
+        # Trainer saves this attribute with each checkpoint, which makes the checkpoint complete.
+        self.tokenizer = processor.tokenizer
+        self.opinion_words = frozenset() if opinion_words is None else load_opinion_words(opinion_words)
+
+    def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
+        """Make a batch. A row's class is its "label" or "labels"."""
+        texts = [split_windows(self._features(row), self.processor.window_size) for row in rows]
+        batch = pad_texts(texts, self.tokenizer.pad_token_id or 0)
+        labels = [_plain(row.get("labels", row.get("label"))) for row in rows]
+        for label in labels:
+            if not isinstance(label, Integral | None):
+                raise ValueError(
+                    f"A label must be a class number, but got {label!r}. Map names to numbers with "
+                    "model.config.label2id, or with dataset.class_encode_column('label')."
+                )
+        if any(label is not None for label in labels):
+            batch["labels"] = torch.tensor([IGNORED if label is None else int(label) for label in labels])
+        return batch
+
+    def _features(self, row: Mapping[str, Any]) -> Features:
+        features = {name: _plain(row[name]) for name in PADDING if row.get(name) is not None}
+        if "input_ids" not in features or "word_spans" not in features:
+            raise ValueError(
+                f"A row has only {sorted(row)}. Process the data first: dataset.map(lambda row: processor(row['text']))."
+            )
+        features.setdefault("attention_mask", [1] * len(features["input_ids"]))
+        features.setdefault("sentence_ids", [0] * len(features["word_spans"]))
+        if "mask_weights" not in features:
+            features["mask_weights"] = self._mask_weights(features["input_ids"], features["word_spans"])
+        return features
+
+    def _mask_weights(self, input_ids: list[int], word_spans: list[list[int]]) -> list[float]:
+        weights = [0.0] * len(input_ids)
+        for start, end in word_spans:
+            word = self.tokenizer.decode(input_ids[start:end]).strip().lower() if self.opinion_words else None
+            weight = OPINION_MASK_WEIGHT if word in self.opinion_words else OTHER_MASK_WEIGHT
+            weights[start:end] = [max(weight, shared) for shared in weights[start:end]]
+        return weights

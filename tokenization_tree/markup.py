@@ -1,0 +1,77 @@
+"""The text that the encoder reads: markup resolved and white space evened out, with the way back to the original."""
+
+import html
+import re
+from dataclasses import dataclass
+from html.entities import html5
+
+from .trees import Span
+
+# Only known tags are markup, and only with attributes that have values, so "<3" and "a <b and c> d" stay text.
+_BLOCK_TAGS = "blockquote|body|br|div|h[1-6]|hr|html|li|ol|p|pre|table|td|th|tr|ul"
+_INLINE_TAGS = "a|b|code|em|font|i|img|s|small|span|strike|strong|sub|sup|u"
+_ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]{0,2000}+)?\s*/?"
+_PIECE = re.compile(
+    rf"(?P<block></?(?:{_BLOCK_TAGS}){_ATTRIBUTES}>)|(?P<inline></?(?:{_INLINE_TAGS}){_ATTRIBUTES}>)"
+    r"|(?P<entity>&(?:#[0-9]{1,7}|#x[0-9a-f]{1,6}|[a-z][a-z0-9]{1,31});)|(?P<space>\s+)|[^\s<&]+|.",
+    re.IGNORECASE,
+)
+_PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n|\r\r|\u2029")
+# Lone surrogates, left by broken exports, make tokenizers raise.
+_PLAIN = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"'}) | dict.fromkeys(range(0xD800, 0xE000), "\ufffd")
+
+
+@dataclass(frozen=True)
+class PlainText:
+    """Text without markup, with single spaces and straight quotes.
+
+    Attributes:
+        text: What the encoder reads.
+        starts: For each character of `text`, where it starts in the original.
+        ends: For each character of `text`, where it ends in the original.
+        paragraphs: The offsets in `text` at which a new paragraph starts.
+    """
+
+    text: str
+    starts: list[int]
+    ends: list[int]
+    paragraphs: set[int]
+
+    def original(self, span: Span) -> Span:
+        """The offsets in the original of a non-empty span of `text`."""
+        return self.starts[span[0]], self.ends[span[1] - 1]
+
+
+def _resolve_entity(entity: str) -> str:
+    """One character, or the entity as it is. Two could fall into two words, whose offsets would then overlap."""
+    resolved = html.unescape(entity) if entity[1] == "#" else html5.get(entity[1:], "")
+    return resolved if len(resolved) == 1 else entity
+
+
+def resolve_markup(original: str) -> PlainText:
+    """Drop HTML tags and resolve entities, keeping track of where each character came from."""
+    pieces: list[str] = []
+    starts: list[int] = []
+    ends: list[int] = []
+    paragraphs = set()
+    needs_space = ends_paragraph = False
+    for match in _PIECE.finditer(original):
+        kind, (start, end) = match.lastgroup, match.span()
+        piece = _resolve_entity(match[0]) if kind == "entity" else match[0]
+        if kind == "inline":
+            continue
+        if kind == "block" or piece.isspace():
+            needs_space = True
+            ends_paragraph |= kind == "block" or _PARAGRAPH_END.search(piece) is not None
+            continue
+        if needs_space and pieces:
+            pieces.append(" ")
+            starts.append(start)
+            ends.append(start)
+            if ends_paragraph:
+                paragraphs.add(len(starts))
+        needs_space = ends_paragraph = False
+        pieces.append(piece)
+        starts.extend(range(start, start + len(piece)))
+        ends.extend(range(end - len(piece) + 1, end + 1))
+    return PlainText("".join(pieces).translate(_PLAIN), starts, ends, paragraphs)
