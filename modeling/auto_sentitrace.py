@@ -1,0 +1,38 @@
+"""The entry module of a checkpoint's code: every `auto_map` entry points here.
+
+It imports every travelling module directly. That is the list of files which a checkpoint carries, and some
+versions of transformers fetch only an entry module's direct imports.
+"""
+
+# ruff: noqa: F401
+from ..configuration.checkpoint_code import write_checkpoint_code
+from ..configuration.configuration_base import SentiTraceConfig
+from ..configuration.configuration_sentibert import SentiBertConfig
+from ..configuration.configuration_tracenet import TraceNetConfig
+from ..configuration.label_values import label_number
+from ..tokenization_tree.alignment import align_words
+from ..tokenization_tree.collation import TreeCollator
+from ..tokenization_tree.detokenization import join_words
+from ..tokenization_tree.lexicon import load_opinion_words
+from ..tokenization_tree.markup import PlainText
+from ..tokenization_tree.padding import pad_texts
+from ..tokenization_tree.penn import read_penn, write_penn
+from ..tokenization_tree.processing_tree import TreeProcessor
+from ..tokenization_tree.sentences import number_sentences
+from ..tokenization_tree.trees import Tree
+from ..tokenization_tree.windows import pack_words
+from ..tokenization_tree.words import split_words
+from .cky import decode_trees
+from .composition import Correlation
+from .explainer import Explainer
+from .explanation import Explanation
+from .explanation_pipeline import ExplanationPipeline
+from .masked_lm import draw_masks
+from .modeling_base import SentiTracePreTrainedModel
+from .modeling_sentibert import SentiBertForPhraseClassification
+from .modeling_tracenet import TraceNetForSequenceClassification
+from .pretrained_encoder import load_encoder
+from .span_parser import SpanScorer
+from .spans import span_mask
+from .sparsemax import sparsemax
+from .window_batch import combine_windows

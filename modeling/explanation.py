@@ -1,0 +1,94 @@
+"""The result of explaining a text. Every `start` and `end` indexes `Explanation.text`; `end` is exclusive."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+
+def polarity_of(probabilities: Sequence[float], label_values: Sequence[float]) -> float:
+    """The expected value of the classes' places."""
+    return sum(value * share for value, share in zip(label_values, probabilities, strict=True))
+
+
+def sentiment_of(probabilities: Sequence[float], label_values: Sequence[float]) -> str:
+    """The side whose classes have the most probability together."""
+    sides = {"negative": 0.0, "neutral": 0.0, "positive": 0.0}
+    for value, share in zip(label_values, probabilities, strict=True):
+        sides["neutral" if abs(value) < 1e-9 else "negative" if value < 0 else "positive"] += share
+    return max(sides, key=sides.__getitem__)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Word:
+    """A word.
+
+    Attributes:
+        effect: Its signed push on polarity; None, since the models have no effect head.
+        weight: TraceNet's last locator weight, which sums to 1 over the text; None for SentiBERT.
+    """
+
+    text: str
+    start: int
+    end: int
+    effect: float | None = None
+    weight: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sentence:
+    """A sentence, or the part of an endless one that fits a window. `root` indexes `Explanation.phrases`."""
+
+    start: int
+    end: int
+    label: str | None = None
+    polarity: float | None = None
+    root: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Phrase:
+    """A node of the tree. `children` indexes `Explanation.phrases`, and is empty for a word."""
+
+    start: int
+    end: int
+    label: str
+    polarity: float | None
+    probabilities: dict[str, float]
+    children: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    """The sentiment of a text, and the reasons.
+
+    Attributes:
+        text: The input, unchanged.
+        label: The most probable class; None for a text that is blank or over the limit.
+        score: That class's probability.
+        probabilities: Every class's probability, by name.
+        polarity: The expected value of the classes' `label_values`; None if they have no order.
+        sentiment: "negative", "neutral" or "positive", whichever side has the most probability; None likewise.
+        words: Every word.
+        sentences: Every sentence. TraceNet gives only their offsets.
+        phrases: SentiBERT's nodes: a tree for each window, each parent before its children.
+        aspects: Always empty.
+        warnings: Anything that the caller should know.
+    """
+
+    text: str
+    label: str | None = None
+    score: float | None = None
+    probabilities: dict[str, float] = field(default_factory=dict)
+    polarity: float | None = None
+    sentiment: str | None = None
+    words: list[Word] = field(default_factory=list)
+    sentences: list[Sentence] = field(default_factory=list)
+    phrases: list[Phrase] = field(default_factory=list)
+    aspects: list[Any] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    # For drawing: each TraceNet layer's weight on each word.
+    _layer_weights: list[list[float]] = field(default_factory=list, repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as plain values, ready for JSON."""
+        return {name: value for name, value in asdict(self).items() if not name.startswith("_")}

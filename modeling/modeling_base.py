@@ -1,0 +1,139 @@
+"""What the two models share: the encoder, the classifier, and the ways to load them."""
+
+import inspect
+import os
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any, Self
+
+import torch
+from torch import nn
+from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
+
+from ..configuration.checkpoint_code import TravellingCode
+from ..configuration.configuration_base import SentiTraceConfig
+from ..tokenization_tree.processing_tree import HUB_ARGUMENTS
+from .pretrained_encoder import encoder_commit, load_encoder
+from .window_batch import WindowBatch
+
+_ENCODER_ARGUMENTS = (*HUB_ARGUMENTS, "attn_implementation", "dtype", "trust_remote_code", "use_safetensors")
+
+
+class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
+    """Base of both models.
+
+    Their `forward` takes the same arguments, so one collator serves both. Only `input_ids` is required.
+
+    Args:
+        input_ids: batch × tokens.
+        attention_mask: batch × tokens.
+        token_type_ids: batch × tokens.
+        word_spans: batch × words × 2; each word's subwords, end exclusive. Without it, each subword is a word.
+        sentence_ids: batch × words; each word's sentence. The parser makes every sentence a node.
+        node_spans: batch × nodes × 2; a given tree's spans, in words. A row without one is parsed.
+        node_children: batch × nodes × 2; its children as node indices, -1 for none.
+        node_targets: batch × nodes; its nodes' classes, -100 for none.
+        mask_weights: batch × tokens; each token's masking probability.
+        labels: batch; each text's class.
+
+    When some text is longer than a window, every argument but `labels` has a window dimension after the batch.
+    `logits` still has a row for each text; the other outputs have one for each window that is not padding.
+    """
+
+    config: SentiTraceConfig
+    base_model_prefix = "encoder"
+    supports_gradient_checkpointing = True
+    # The loss is already a mean, so Trainer must divide it when it accumulates gradients.
+    accepts_loss_kwargs = False
+    _supports_sdpa = True
+    _supports_flash_attn = True
+    _supports_flex_attn = True
+
+    def __init__(self, config: SentiTraceConfig, encoder: PreTrainedModel | None = None) -> None:
+        super().__init__(config)
+        config.check()
+        self.encoder = (
+            AutoModel.from_config(config.text_config, trust_remote_code=False) if encoder is None else encoder
+        )
+        # A pooler would get no gradient, which distributed training does not allow.
+        if getattr(self.encoder, "pooler", None) is not None:
+            self.encoder.pooler = None
+        self.supports_gradient_checkpointing = self.encoder.supports_gradient_checkpointing
+        self._encoder_takes_types = "token_type_ids" in inspect.signature(self.encoder.forward).parameters
+        self.dropout = nn.Dropout(config.head_dropout)
+        self.classifier = self._new_classifier()
+
+    @classmethod
+    def from_encoder(cls, name: str | os.PathLike[str], *, preset: str | None = None, **kwargs: Any) -> Self:
+        """Put untrained layers on a pretrained encoder. The model is in eval mode, as after `from_pretrained`.
+
+        Args:
+            name: The encoder's folder or Hub id.
+            preset: "paper" starts from the paper's settings instead of ours.
+            **kwargs: Config fields, such as `id2label` or `head_size`, and loading options, such as `revision`,
+                `dtype` or `attn_implementation`.
+        """
+        if preset not in (None, "paper"):
+            raise ValueError(f'preset must be "paper" or None, but is {preset!r}.')
+        loading = {key: kwargs.pop(key) for key in _ENCODER_ARGUMENTS if key in kwargs}
+        if unknown := set(kwargs) - {"num_labels", *(field.name for field in fields(cls.config_class))}:
+            raise ValueError(f"{cls.config_class.__name__} has no field {', '.join(sorted(unknown))}.")
+        encoder = load_encoder(AutoModel, name, **loading)
+        if isinstance(encoder, SentiTracePreTrainedModel):
+            raise ValueError(f"'{name}' is a trained {encoder.config.model_type} model. Load it with from_pretrained.")
+        hub = {key: loading[key] for key in HUB_ARGUMENTS if key in loading}
+        settings = (cls.config_class.paper_preset if preset else {}) | kwargs
+        settings |= {"encoder_name": str(name), "encoder_revision": encoder_commit(name, **hub)}
+        return cls._around_encoder(encoder, settings, hub).to(encoder.dtype).eval()
+
+    @classmethod
+    def _around_encoder(cls, encoder: PreTrainedModel, settings: dict[str, Any], hub: dict[str, Any]) -> Self:
+        return cls(cls.config_class(text_config=encoder.config, **settings), encoder)
+
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        """Load a checkpoint of this model. A plain encoder is refused, since none of its weights would load."""
+        name = pretrained_model_name_or_path
+        if name is not None:
+            hub = {key: kwargs[key] for key in HUB_ARGUMENTS if key in kwargs}
+            found = PreTrainedConfig.get_config_dict(name, **hub)[0].get("model_type")
+            if found not in (None, cls.config_class.model_type):
+                raise ValueError(
+                    f"'{name}' is a {found} model, not a {cls.config_class.model_type} checkpoint. To start from a "
+                    f"pretrained encoder, call {cls.__name__}.from_encoder(name)."
+                )
+        return super().from_pretrained(name, *args, **kwargs)
+
+    def replace_classifier(self, labels: Sequence[str], label_values: Any = "infer") -> None:
+        """Start on new classes, keeping everything but the classifier. `label_values` is as in the config."""
+        self.config.set_labels(labels, label_values)
+        classifier = self._new_classifier().to(self.classifier.weight)
+        with torch.no_grad():
+            self._init_weights(classifier)
+        self.classifier = classifier.train(self.training)
+
+    def _new_classifier(self) -> nn.Linear:
+        return nn.Linear(self.config.head_size, self.config.num_labels)
+
+    def _init_weights(self, module: nn.Module) -> None:
+        super()._init_weights(module)
+        if hasattr(module, "initialize_own_tensors"):
+            module.initialize_own_tensors()  # type: ignore[operator]
+
+    def get_input_embeddings(self) -> nn.Module:
+        """The encoder's token embeddings."""
+        return self.encoder.get_input_embeddings()
+
+    def set_input_embeddings(self, value: nn.Module) -> None:
+        """Replace the encoder's token embeddings."""
+        self.encoder.set_input_embeddings(value)
+
+    def encode(self, batch: WindowBatch) -> tuple[torch.Tensor, ...]:
+        """The one encoder pass: the embeddings and each layer's output, each rows × tokens × encoder width."""
+        inputs = {"input_ids": batch.input_ids}
+        if self._encoder_takes_types and batch.token_type_ids is not None:
+            inputs["token_type_ids"] = batch.token_type_ids
+        output = self.encoder(
+            **inputs, attention_mask=batch.attention_mask, output_hidden_states=True, return_dict=True
+        )
+        return (*output.hidden_states[:-1], output.last_hidden_state)

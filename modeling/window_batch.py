@@ -1,0 +1,96 @@
+"""A batch as the encoder sees it: one row for each window."""
+
+from dataclasses import dataclass
+
+import torch
+
+from ..configuration.configuration_base import SentiTraceConfig
+from .spans import span_mask, span_widths
+
+
+def combine_windows(logits: torch.Tensor, sizes: torch.Tensor, texts: torch.Tensor, count: int) -> torch.Tensor:
+    """Each text's log-probabilities: its windows' probabilities, averaged by their sizes.
+
+    Args:
+        logits: windows × classes.
+        sizes: windows; the number of the text's own tokens in each.
+        texts: windows; the text that each belongs to.
+        count: The number of texts.
+    """
+    weighted = logits.float().softmax(-1) * sizes[:, None]
+    totals = weighted.new_zeros(count, logits.shape[-1]).index_add(0, texts, weighted)
+    return (totals / totals.sum(-1, keepdim=True)).clamp(min=torch.finfo(totals.dtype).tiny).log()
+
+
+def _subwords_as_words(attention_mask: torch.Tensor, before: int, after: int) -> torch.Tensor:
+    """`word_spans` with one word for each token that is neither padding, on either side, nor special."""
+    is_real = attention_mask.bool()
+    rank = is_real.cumsum(-1)
+    is_word = is_real & (rank > before) & (rank <= rank[:, -1:] - after)
+    # An empty text has only its special tokens to be read from.
+    is_word = torch.where(is_word.any(-1, keepdim=True), is_word, is_real)
+    is_word, positions = is_word.long().sort(dim=-1, descending=True, stable=True)
+    return torch.stack([positions, positions + 1], -1) * is_word[..., None]
+
+
+@dataclass
+class WindowBatch:
+    """The `forward` arguments with any window dimension folded into the batch, and the optional ones filled in.
+
+    Attributes:
+        texts: rows; the text that each row belongs to. None if each text is one row.
+    """
+
+    input_ids: torch.Tensor
+    attention_mask: torch.Tensor
+    word_spans: torch.Tensor
+    sentence_ids: torch.Tensor
+    token_type_ids: torch.Tensor | None = None
+    node_spans: torch.Tensor | None = None
+    node_children: torch.Tensor | None = None
+    node_targets: torch.Tensor | None = None
+    mask_weights: torch.Tensor | None = None
+    texts: torch.Tensor | None = None
+
+    @classmethod
+    def build(cls, config: SentiTraceConfig, input_ids: torch.Tensor, **optional: torch.Tensor | None) -> "WindowBatch":
+        """Check and complete the arguments of `forward`."""
+        given = {name: value for name, value in optional.items() if value is not None} | {"input_ids": input_ids}
+        if config.max_tokens is not None and input_ids.shape[-1] > config.max_tokens:
+            raise ValueError(
+                f"The input has {input_ids.shape[-1]} tokens, but the encoder reads at most {config.max_tokens}. To "
+                "read a text of any length, use the model's processor, or its 'sentiment-explanation' pipeline."
+            )
+        if ("node_spans" in given) != ("node_children" in given) or ("node_targets" in given) > ("node_spans" in given):
+            raise ValueError("A tree needs both node_spans and node_children, and node_targets needs a tree.")
+        if "attention_mask" not in given:
+            padding = getattr(config.text_config, "pad_token_id", None)
+            given["attention_mask"] = (input_ids != (-1 if padding is None else padding)).long()
+        if input_ids.dim() == 3:
+            is_window = given["attention_mask"].bool().any(-1)
+            given = {name: value[is_window] for name, value in given.items()} | {"texts": is_window.nonzero()[:, 0]}
+        if "word_spans" not in given:
+            given["word_spans"] = _subwords_as_words(given["attention_mask"], *config.special_tokens)
+        given.setdefault("sentence_ids", torch.zeros_like(given["word_spans"][..., 0]))
+        return cls(**given)
+
+    @property
+    def word_mask(self) -> torch.Tensor:
+        """Which words are real: rows × words."""
+        return span_widths(self.word_spans) > 0
+
+    @property
+    def word_tokens(self) -> torch.Tensor:
+        """Which tokens each word covers: rows × words × tokens."""
+        return span_mask(self.word_spans, self.input_ids.shape[-1])
+
+    @property
+    def token_mask(self) -> torch.Tensor:
+        """Which tokens are the text's own, and neither special nor padding: rows × tokens."""
+        return self.word_tokens.any(1)
+
+    def text_logits(self, logits: torch.Tensor) -> torch.Tensor:
+        """Each text's logits, from each row's."""
+        if self.texts is None:
+            return logits
+        return combine_windows(logits, self.token_mask.sum(-1), self.texts, int(self.texts[-1]) + 1)
