@@ -1,0 +1,5 @@
+"""`python -m sentitrace`."""
+
+from .cli import main
+
+main()

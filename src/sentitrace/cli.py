@@ -1,0 +1,169 @@
+"""The command line. Each command imports what it needs when it runs, so that --help answers at once."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from . import __version__
+from .console import clear_errors, printable
+from .models import DEFAULT_MODEL
+
+if TYPE_CHECKING:
+    from .analyzer import Analyzer
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+class Backend(StrEnum):
+    """What runs the model."""
+
+    TORCH = "torch"
+
+
+_MODEL_HELP = "A shipped name (sentibert-roberta, tracenet-roberta), a folder or a Hub id."
+ModelArgument = Annotated[str, typer.Argument(help=_MODEL_HELP)]
+DeviceOption = Annotated[str | None, typer.Option(help="Such as cpu or cuda:0. By default, a GPU if there is one.")]
+BackendOption = Annotated[Backend, typer.Option(help="What runs the model.")]
+BatchSizeOption = Annotated[int, typer.Option(min=1, help="Windows that the encoder reads at once.")]
+RevisionOption = Annotated[str | None, typer.Option(help="The branch, tag or commit of a Hub model.")]
+
+
+def _quieten() -> None:
+    """Hide transformers' bars for reading and writing weights, but not the Hub's for a download."""
+    from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
+    from transformers.utils import logging
+
+    shows_downloads = not are_progress_bars_disabled()
+    logging.disable_progress_bar()
+    if shows_downloads:
+        enable_progress_bars()
+
+
+def _load(model: str, device: str | None, backend: Backend, revision: str | None) -> "Analyzer":
+    from .analyzer import load
+
+    _quieten()
+    return load(model, device=device, backend=backend.value, revision=revision)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """The sentiment of a text, and the reasons."""
+
+
+def _texts(arguments: Sequence[str]) -> Iterator[str]:
+    from .data.decoding import read_stdin_lines
+
+    for argument in arguments:
+        yield from read_stdin_lines() if argument == "-" else [argument]
+
+
+@app.command()
+def explain(
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help='The texts. "-" reads one a line from stdin.')],
+    model: Annotated[str, typer.Option(help=_MODEL_HELP)] = DEFAULT_MODEL,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object a line.")] = False,
+    device: DeviceOption = None,
+    backend: BackendOption = Backend.TORCH,
+    batch_size: BatchSizeOption = 32,
+    revision: RevisionOption = None,
+) -> None:
+    """Show each text's label, and its phrase tree or key words."""
+    from .drawing import draw
+
+    inputs = list(_texts(texts))
+    analyzer = _load(model, device, backend, revision)
+    step = 32 * batch_size
+    for start in range(0, len(inputs), step):
+        for result in analyzer(inputs[start : start + step], batch_size=batch_size):
+            if as_json:
+                print(json.dumps(result.to_dict()))
+            else:
+                draw(result)
+
+
+@app.command()
+def evaluate(
+    model: ModelArgument,
+    task: Annotated[str | None, typer.Option(help="sst-phrase, sst5, sst3 or sst2.")] = None,
+    data_dir: Annotated[Path | None, typer.Option(help="The task's folder. Without it, it is downloaded.")] = None,
+    split: Annotated[str | None, typer.Option(help="The task's train, dev or test split. By default, test.")] = None,
+    file: Annotated[Path | None, typer.Option(help="A labelled CSV, TSV, JSON Lines or Penn tree file.")] = None,
+    text_column: Annotated[str | None, typer.Option(help="The file's text column.")] = None,
+    label_column: Annotated[str | None, typer.Option(help="The file's label column.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object, with fractions.")] = False,
+    device: DeviceOption = None,
+    backend: BackendOption = Backend.TORCH,
+    batch_size: BatchSizeOption = 32,
+    revision: RevisionOption = None,
+) -> None:
+    """Measure a model on a task or on a labelled file."""
+    if (task is None) == (file is None):
+        raise ValueError("Give either --task or --file.")
+    if (data_dir or split) if file else (text_column or label_column):
+        raise ValueError("--data-dir and --split go with --task; --text-column and --label-column go with --file.")
+    from .data.examples import usable
+    from .data.files import Columns, read_examples
+    from .data.sst import check_task_suits, load_task
+    from .evaluation.label_matching import match_labels
+    from .evaluation.scoring import score
+    from .modeling.explainer import Explainer
+
+    if file is not None:
+        examples = usable(read_examples(file, Columns(text_column, label_column)))
+    else:
+        (examples,) = load_task(str(task), data_dir, [split or "test"]).splits.values()
+    analyzer = _load(model, device, backend, revision)
+    check_task_suits(task, analyzer.model.config.model_type)
+    explainer = Explainer(analyzer.model, analyzer.processor.tokenizer)
+    scores = score(explainer, *match_labels(analyzer.model.config, examples), batch_size)
+    if as_json:
+        print(json.dumps(scores))
+    else:
+        for name, value in scores.items():
+            print(f"{name:<20}{value:>8{',' if isinstance(value, int) else '.2%'}}")
+
+
+@app.command()
+def export(
+    model: ModelArgument,
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    revision: RevisionOption = None,
+) -> None:
+    """Write a model as a complete Hub repository, which loads without sentitrace."""
+    from .models.exporting import export_model
+
+    _quieten()
+    export_model(model, directory, revision)
+    print(f"Wrote {printable(str(directory))}")
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []})
+def train(context: typer.Context) -> None:
+    """Train a model. `sentitrace train --help` lists the options."""
+    from .training.program import run_training
+
+    _quieten()
+    run_training(context.args, "sentitrace train")
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Run the command line."""
+    if hasattr(sys.stdout, "reconfigure"):
+        # A terminal that cannot show a character gets its escape, not a traceback.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    with clear_errors():
+        app(args=argv, prog_name="sentitrace")

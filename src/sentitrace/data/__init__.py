@@ -1,0 +1,1 @@
+"""Labelled examples, from tasks, Hub data sets and users' files."""

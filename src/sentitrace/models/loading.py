@@ -1,0 +1,68 @@
+"""Finds and loads a model by shipped name, folder or Hub id."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+from transformers import AutoTokenizer, PreTrainedConfig
+
+from ..modeling.modeling_sentibert import SentiBertForPhraseClassification
+from ..modeling.modeling_tracenet import TraceNetForSequenceClassification
+from .adapters import ADAPTER_FILE, load_adapter
+
+MODEL_CLASSES: dict[str, Any] = {
+    "sentibert": SentiBertForPhraseClassification,
+    "tracenet": TraceNetForSequenceClassification,
+}
+SHIPPED = {path.parent.name: path.parent for path in sorted(Path(__file__).parent.glob(f"*/{ADAPTER_FILE}"))}
+
+
+def stored_model_type(name: str | os.PathLike[str], revision: str | None = None) -> str:
+    """The `model_type` of any transformers model, read without loading it or running its code."""
+    choices = f"Give a shipped name ({', '.join(SHIPPED)}), a folder or a Hub id."
+    path = Path(SHIPPED.get(str(name), name))
+    if (path / "adapter_config.json").is_file():
+        raise ValueError(f"'{name}' is a LoRA checkpoint, which only resumes training. Use the run's output folder.")
+    if not path.is_dir() and (path.exists() or path.is_absolute() or str(name).startswith(".")):
+        raise FileNotFoundError(f"There is no model folder at '{name}'. {choices}")
+    try:
+        config, _ = PreTrainedConfig.get_config_dict(path if path.is_dir() else name, revision=revision)
+    except OSError as error:
+        raise OSError(f"Cannot load '{name}'. {choices} The cause: {str(error).splitlines()[0]}") from error
+    if "model_type" not in config:
+        raise FileNotFoundError(f"'{name}' has no config.json with a model_type. {choices}")
+    return config["model_type"]
+
+
+def load_model(name: str | os.PathLike[str], revision: str | None = None) -> tuple[Any, Any]:
+    """A trained model of ours, on the CPU, and its tokenizer. No pickle is read and no checkpoint's code is run.
+
+    Args:
+        name: A shipped name, a folder or a Hub id.
+        revision: A Hub model's branch, tag or commit.
+    """
+    source = SHIPPED.get(str(name), name)
+    if revision is not None and Path(source).is_dir():
+        raise ValueError(f"A revision chooses a commit of a Hub model, but '{name}' is not on the Hub.")
+    model_type = stored_model_type(name, revision)
+    if model_type not in MODEL_CLASSES:
+        raise ValueError(
+            f"'{name}' is a {model_type} model, not a TraceNet or SentiBERT checkpoint. `sentitrace train` makes one "
+            "from a pretrained encoder."
+        )
+    try:
+        if Path(source, ADAPTER_FILE).is_file():
+            return load_adapter(MODEL_CLASSES[model_type], Path(source))
+        model, report = MODEL_CLASSES[model_type].from_pretrained(
+            source, revision=revision, use_safetensors=True, output_loading_info=True
+        )
+    except SafetensorError as error:
+        raise OSError(f"The weights of '{name}' are damaged: {error}") from error
+    if missing := sorted(report["missing_keys"]):
+        raise OSError(f"'{name}' lacks {len(missing)} of its weights, such as {missing[0]}.")
+    tokenizer = AutoTokenizer.from_pretrained(source, revision=revision, trust_remote_code=False)
+    # Without its files, transformers makes a tokenizer that knows only the special tokens.
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+        raise FileNotFoundError(f"'{name}' has no tokenizer. Save one with processor.save_pretrained(folder).")
+    return model, tokenizer

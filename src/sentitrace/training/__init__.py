@@ -1,0 +1,1 @@
+"""The training program behind `run_glue_style.py` and `sentitrace train`."""

@@ -1,0 +1,126 @@
+"""Builds the model that a run starts from."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+from transformers import AutoTokenizer
+
+from ..configuration.label_values import evenly_spaced
+from ..data.examples import Corpus, find_labels, label_key
+from ..models.loading import MODEL_CLASSES, load_model, stored_model_type
+from .arguments import ModelArguments
+
+MAX_CLASSES = 1000
+_NOT_OVERRIDABLE = ("format_version", "id2label", "label2id", "label_values", "text_config")
+
+
+def _parse_overrides(text: str | None, config_class: Any) -> dict[str, Any]:
+    defaults = {field.name: field.default for field in fields(config_class) if field.name not in _NOT_OVERRIDABLE}
+    overrides = {}
+    for item in text.split(",") if text else []:
+        name, _, written = (part.strip() for part in item.partition("="))
+        if type(defaults.get(name)) not in (bool, int, float, str):
+            raise ValueError(f"--config_overrides: {name!r} is not a setting of {config_class.__name__}.")
+        kind = type(defaults[name])
+        try:
+            value = written if kind is str else json.loads(written.lower())
+        except ValueError:
+            value = None
+        if type(value) is not kind and (type(value), kind) != (int, float):
+            raise ValueError(
+                f"--config_overrides: {name} takes a value like {json.dumps(defaults[name])}, not {written!r}."
+            )
+        overrides[name] = value
+    return overrides
+
+
+def choose_classes(corpus: Corpus, label_order: Sequence[str] | None) -> tuple[list[str], Any]:
+    """The classes to train, and their `label_values`."""
+    if label_order:
+        items = (
+            label_order
+            if len(label_order) > 1 and not any("," in item for item in label_order)
+            else " ".join(label_order).split(",")
+        )
+        labels = [item.strip() for item in items]
+        if len(set(map(label_key, labels))) < max(len(labels), 2):
+            raise ValueError(f"--label_order needs two or more distinct labels, but has {labels}.")
+        return labels, evenly_spaced(len(labels))
+    labels = list(corpus.labels or find_labels(corpus.splits["train"]))
+    if not 2 <= len(labels) <= MAX_CLASSES:
+        raise ValueError(
+            f"Training needs from 2 to {MAX_CLASSES:,} classes, but the data has {len(labels):,}: {labels[:3]}. "
+            "Check the label column."
+        )
+    return labels, "infer"
+
+
+def _from_encoder(arguments: ModelArguments, labels: list[str], label_values: Any) -> tuple[Any, Any]:
+    name, revision = arguments.model_name_or_path, arguments.model_revision
+    if arguments.model_type is None:
+        raise ValueError(f"'{name}' is a plain encoder, so give --model_type tracenet or --model_type sentibert.")
+    model_class = MODEL_CLASSES[arguments.model_type]
+    overrides = _parse_overrides(arguments.config_overrides, model_class.config_class)
+    tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
+    is_own = [sequence is not None for sequence in tokenizer("a").sequence_ids()]
+    model = model_class.from_encoder(
+        name,
+        revision=revision,
+        preset=arguments.preset,
+        id2label=dict(enumerate(labels)),
+        label_values=label_values,
+        special_tokens=[is_own.index(True), is_own[::-1].index(True)],
+        **overrides,
+    )
+    return model, tokenizer
+
+
+def _reconfigure(model: Any, tokenizer: Any, overrides: dict[str, Any]) -> Any:
+    """The same weights under a changed config. Only the masked language modelling head may come or go."""
+    model.config.update(overrides)
+    if overrides.get("masked_lm"):
+        model.config.mask_token_id = tokenizer.mask_token_id
+    changed = type(model)(model.config, model.encoder)
+    old, new = (
+        {name: tensor.shape for name, tensor in one.state_dict().items() if not name.startswith("masked_lm_head.")}
+        for one in (model, changed)
+    )
+    if old != new:
+        raise ValueError(
+            "--config_overrides cannot change the size of a trained model. Start from its encoder instead."
+        )
+    changed.load_state_dict(model.state_dict(), strict=False)
+    return changed
+
+
+def is_encoder(arguments: ModelArguments) -> bool:
+    """Whether the run starts from a plain encoder rather than from a model of ours."""
+    found = stored_model_type(arguments.model_name_or_path, arguments.model_revision)
+    if found in MODEL_CLASSES and arguments.model_type not in (None, found):
+        raise ValueError(f"--model_type is {arguments.model_type}, but '{arguments.model_name_or_path}' is a {found}.")
+    return found not in MODEL_CLASSES
+
+
+def starting_model(arguments: ModelArguments, classes: tuple[list[str], Any] | None) -> tuple[Any, Any]:
+    """The model and its tokenizer. `classes` is None when the run does not train."""
+    if is_encoder(arguments):
+        if classes is None:
+            raise ValueError(f"'{arguments.model_name_or_path}' is a plain encoder, which needs --do_train.")
+        return _from_encoder(arguments, *classes)
+    model, tokenizer = load_model(arguments.model_name_or_path, arguments.model_revision)
+    preset = model.config.paper_preset if arguments.preset else {}
+    overrides = {name: value for name, value in preset.items() if name != "head_size"}
+    if overrides := overrides | _parse_overrides(arguments.config_overrides, model.config_class):
+        model = _reconfigure(model, tokenizer, overrides)
+    if classes is not None:
+        labels, label_values = classes
+        keys = [label_key(label) for label in labels]
+        if sorted(keys) != sorted(map(label_key, model.config.labels)):
+            model.replace_classifier(labels, label_values)
+        else:
+            places = [keys.index(label_key(label)) for label in model.config.labels]
+            values = model.config.label_values if label_values == "infer" else [label_values[i] for i in places]
+            model.config.set_labels([labels[place] for place in places], values)
+    return model, tokenizer

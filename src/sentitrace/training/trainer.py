@@ -1,0 +1,47 @@
+"""`Trainer`, with a learning rate of its own for the new layers, and validation by the users' path."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from transformers import Trainer
+
+from ..data.examples import Example
+from ..evaluation.label_matching import best_class
+from ..evaluation.scoring import score
+from ..modeling.explainer import Explainer
+
+
+class SentiTraceTrainer(Trainer):
+    """Trains either model. Its `eval_dataset` is a list of `Example`, and its `args` are `RunArguments`."""
+
+    optimizer: torch.optim.Optimizer | None
+
+    @property
+    def bare_model(self) -> Any:
+        """The model inside any LoRA wrapper."""
+        return self.model.get_base_model() if hasattr(self.model, "get_base_model") else self.model
+
+    def create_optimizer(self, *args: Any, **kwargs: Any) -> torch.optim.Optimizer:
+        """Make the stock optimiser, and move the layers above the encoder into groups of their own."""
+        if self.optimizer is not None:
+            return self.optimizer
+        optimizer = super().create_optimizer(*args, **kwargs)
+        in_encoder = set(self.bare_model.encoder.parameters())
+        for group in list(optimizer.param_groups):
+            heads = [parameter for parameter in group["params"] if parameter not in in_encoder]
+            group["params"] = [parameter for parameter in group["params"] if parameter in in_encoder]
+            optimizer.add_param_group(group | {"params": heads, "lr": self.args.head_learning_rate})
+        return optimizer
+
+    def evaluate(
+        self, eval_dataset: Sequence[Example] | None = None, ignore_keys: object = None, metric_key_prefix: str = "eval"
+    ) -> dict[str, float]:
+        """Score as `sentitrace evaluate` does. With several processes, each scores all the examples."""
+        explainer = Explainer(self.bare_model, self.processing_class.tokenizer)
+        examples = eval_dataset or self.eval_dataset
+        scores = score(explainer, examples, best_class(explainer.labels), self.args.per_device_eval_batch_size)
+        metrics = {f"{metric_key_prefix}_{name}": value for name, value in scores.items()}
+        self.log(dict(metrics))
+        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        return metrics
