@@ -43,11 +43,7 @@ class _Window:
 
 
 class Explainer:
-    """Explains texts with a model of either kind.
-
-    It asks the model for nothing but its config and outputs, because the pipeline's code may come from a checkpoint
-    while the model's class is the installed one.
-    """
+    """Explains texts with a model of either kind."""
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         self.model = model

@@ -5,7 +5,6 @@ from typing import Any
 from transformers import Pipeline
 
 from ..tokenization_tree.processing_tree import is_one_text
-from .explainer import Explainer
 
 
 class ExplanationPipeline(Pipeline):
@@ -26,7 +25,7 @@ class ExplanationPipeline(Pipeline):
 
     def _forward(self, inputs: dict[str, Any]) -> dict[str, Any]:
         texts = inputs["text"]
-        results = Explainer(self.model, self.tokenizer)([texts] if is_one_text(texts) else texts)
+        results = self.model._explain([texts] if is_one_text(texts) else texts, self.tokenizer)
         return {"explanation": results[0] if is_one_text(texts) else results}
 
     def postprocess(self, outputs: dict[str, Any]) -> dict[str, Any]:

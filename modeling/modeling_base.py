@@ -13,6 +13,8 @@ from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
 from ..configuration.checkpoint_code import TravellingCode
 from ..configuration.configuration_base import SentiTraceConfig
 from ..tokenization_tree.processing_tree import HUB_ARGUMENTS
+from .explainer import Explainer
+from .explanation import Explanation
 from .pretrained_encoder import encoder_commit, load_encoder
 from .window_batch import WindowBatch
 
@@ -127,6 +129,14 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
     def set_input_embeddings(self, value: nn.Module) -> None:
         """Replace the encoder's token embeddings."""
         self.encoder.set_input_embeddings(value)
+
+    def _explain(self, texts: Sequence[object], tokenizer: Any) -> list[Explanation]:
+        """All that the custom pipeline asks of a model.
+
+        Keep this name and signature for good: the pipeline's code comes from the checkpoint, however old, even when
+        the model's class is the installed one.
+        """
+        return Explainer(self, tokenizer)(texts)
 
     def encode(self, batch: WindowBatch) -> tuple[torch.Tensor, ...]:
         """The one encoder pass: the embeddings and each layer's output, each rows × tokens × encoder width."""

@@ -80,7 +80,7 @@ class Tracer(nn.Module):
         return items.masked_fill(is_hidden[..., None], 0)
 
     def forward(self, tokens: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """From batch × tokens × width, the states h_k (batch × layers × d) and weights l_k (batch × layers × tokens)."""
+        """The states h_k (batch × layers × d) and weights l_k (batch × layers × tokens) of the real `tokens`."""
         projected = [projection(tokens) for projection in self.projections]
         # The paper leaves l_0 open. Its authors' code spreads it over the padding too.
         weights = mask / mask.sum(-1, keepdim=True)

@@ -63,7 +63,7 @@ class TreeCollator:
         features = {name: _plain(row[name]) for name in PADDING if row.get(name) is not None}
         if "input_ids" not in features or "word_spans" not in features:
             raise ValueError(
-                f"A row has only {sorted(row)}. Process the data first: dataset.map(lambda row: processor(row['text']))."
+                f"A row has only {sorted(row)}. Process it first: dataset.map(lambda row: processor(row['text']))."
             )
         features.setdefault("attention_mask", [1] * len(features["input_ids"]))
         features.setdefault("sentence_ids", [0] * len(features["word_spans"]))

@@ -154,10 +154,15 @@ def export(
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []})
 def train(context: typer.Context) -> None:
     """Train a model. `sentitrace train --help` lists the options."""
+    from .training.arguments import short_help
+
+    if not context.args or {"-h", "--help"} & set(context.args):
+        print(short_help("sentitrace train"))
+        return
     from .training.program import run_training
 
     _quieten()
-    run_training(context.args, "sentitrace train")
+    run_training(["--help"] if "--help-all" in context.args else context.args)
 
 
 def main(argv: Sequence[str] | None = None) -> None:

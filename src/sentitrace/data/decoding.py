@@ -1,7 +1,9 @@
 """Reads a user's file as text, whatever its encoding."""
 
 import codecs
+import io
 import re
+import sys
 from pathlib import Path
 
 import charset_normalizer
@@ -36,6 +38,16 @@ def _decode(data: bytes) -> str:
     return str(guess)
 
 
+def _as_text(data: bytes, source: object) -> str:
+    if kind := _BINARY.get(data[:4]):
+        raise ValueError(f"{source}: this is {kind}. Save it as CSV or JSON Lines.")
+    try:
+        return _decode(data)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"{source}, line {line}: these bytes are not text. Save the file as UTF-8.") from None
+
+
 def read_text(path: Path) -> str:
     """The file's text, without a byte order mark."""
     if not path.exists():
@@ -44,11 +56,12 @@ def read_text(path: Path) -> str:
         raise IsADirectoryError(f"{path}: expected a file, but this is a folder.")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise ValueError(f"{path}: the file is over the limit of {MAX_FILE_BYTES // 2**30} GiB. Split it.")
-    data = path.read_bytes()
-    if kind := _BINARY.get(data[:4]):
-        raise ValueError(f"{path}: this is {kind}. Save it as CSV or JSON Lines.")
-    try:
-        return _decode(data)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{path}, line {line}: these bytes are not text. Save the file as UTF-8.") from None
+    return _as_text(path.read_bytes(), path)
+
+
+def read_stdin_lines() -> list[str]:
+    """The lines of standard input, blank ones included."""
+    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise ValueError(f"stdin: the input is over the limit of {MAX_FILE_BYTES // 2**30} GiB. Split it.")
+    return [line.rstrip("\r\n") for line in io.StringIO(_as_text(data, "stdin"), newline="")]

@@ -9,7 +9,8 @@ from ..data.examples import Corpus, Example, usable
 from ..data.files import Columns, read_examples
 from ..data.hub_datasets import load_hub_dataset
 from ..data.sst import load_task
-from .arguments import DataArguments, RunArguments
+from .arguments import DataArguments
+from .run_arguments import RunArguments
 
 logger = logging.getLogger(__name__)
 

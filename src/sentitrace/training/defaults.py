@@ -3,7 +3,8 @@
 import math
 from typing import Any
 
-from .arguments import DataArguments, ModelArguments, RunArguments
+from .arguments import DataArguments, ModelArguments
+from .run_arguments import RunArguments
 
 _SMALL_ENCODER_WIDTH = 512
 _SMALL_DATA = 4000

@@ -16,11 +16,12 @@ from ..modeling.explainer import Explainer
 from ..models.adapters import save_adapter
 from ..tokenization_tree.collation import TreeCollator
 from ..tokenization_tree.processing_tree import TreeProcessor
-from .arguments import DataArguments, ModelArguments, RunArguments
+from .arguments import DataArguments, ModelArguments
 from .corpus import gather
 from .defaults import choose_defaults
 from .lora import add_lora, merge_lora
 from .resuming import checkpoint_to_resume
+from .run_arguments import RunArguments
 from .starting_model import choose_classes, is_encoder, starting_model
 from .trainer import SentiTraceTrainer
 
@@ -116,10 +117,15 @@ def _predict(explainer: Explainer, examples: list[Example], judge: Judge, run: R
         _report(run, "test", {f"test_{name}": value for name, value in scores.items()})
 
 
-def run_training(argv: Sequence[str] | None = None, program: str | None = None) -> None:
+def run_training(argv: Sequence[str]) -> None:
     """Run with command-line arguments. Bad input raises ValueError or OSError before any training."""
-    parser = HfArgumentParser((ModelArguments, DataArguments, RunArguments), prog=program, description=__doc__)
-    arguments, data, run = parser.parse_args_into_dataclasses(argv, look_for_args_file=False)
+    parser = HfArgumentParser(
+        (ModelArguments, DataArguments, RunArguments),
+        prog="sentitrace train",
+        usage="%(prog)s [options]",
+        description=__doc__,
+    )
+    arguments, data, run = parser.parse_args_into_dataclasses(list(argv), look_for_args_file=False)
     if not (run.do_train or run.do_eval or run.do_predict):
         raise ValueError("There is nothing to do. Give --do_train, --do_eval or --do_predict.")
     if run.push_to_hub:

@@ -6,7 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..data.examples import Example
-from .arguments import ModelArguments, RunArguments
+from .arguments import ModelArguments
+from .run_arguments import RunArguments
 
 RECIPE_FILE = "recipe.json"
 _SETTINGS = (

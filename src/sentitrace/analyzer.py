@@ -1,0 +1,80 @@
+"""`sentitrace.load`, and the analyzer that it returns."""
+
+import os
+from collections.abc import Iterable
+from typing import Any, overload
+
+import torch
+
+from .modeling.explainer import DEFAULT_BATCH_SIZE, Explainer
+from .modeling.explanation import Explanation
+from .models import DEFAULT_MODEL
+from .models.loading import load_model
+from .tokenization_tree.processing_tree import TreeProcessor, is_one_text
+
+
+class Analyzer:
+    """Explains texts. `load` makes one, or wrap a model that you have just trained.
+
+    Args:
+        model: A TraceNet or SentiBERT model.
+        processor: Its processor or tokenizer.
+
+    Attributes:
+        model: The model, an ordinary transformers one.
+        processor: Its `TreeProcessor`.
+    """
+
+    def __init__(self, model: Any, processor: Any) -> None:
+        self.model = model
+        self.processor = TreeProcessor(getattr(processor, "tokenizer", processor), model.config.window_size)
+
+    @overload
+    def __call__(self, texts: str, *, batch_size: int = ...) -> Explanation: ...  # type: ignore[overload-overlap]
+
+    @overload
+    def __call__(self, texts: Iterable[object], *, batch_size: int = ...) -> list[Explanation]: ...
+
+    def __call__(self, texts: Any, *, batch_size: int = DEFAULT_BATCH_SIZE) -> Explanation | list[Explanation]:
+        """Explain one text, or many in the order given. None and NaN count as blank, and a number as its text.
+
+        Args:
+            texts: A text, or a list, generator, array or column of them.
+            batch_size: How many windows the encoder reads at once.
+        """
+        if batch_size < 1:
+            raise ValueError(f"batch_size must be at least 1, but is {batch_size}.")
+        if hasattr(texts, "columns") or hasattr(texts, "column_names"):
+            raise TypeError('Expected texts, but got a whole table. Pass one column, as in table["text"].')
+        explain = Explainer(self.model, self.processor.tokenizer)
+        return explain([texts], batch_size)[0] if is_one_text(texts) else explain(texts, batch_size)
+
+
+def _find_device(device: str | int | torch.device | None) -> torch.device:
+    if device is None:
+        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    try:
+        return torch.empty(0, device=device).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise ValueError(f"The device '{device}' cannot be used: {str(error).splitlines()[0]}") from error
+
+
+def load(
+    model: str | os.PathLike[str] = DEFAULT_MODEL,
+    device: str | int | torch.device | None = None,
+    backend: str = "torch",
+    revision: str | None = None,
+) -> Analyzer:
+    """Load a model for explaining texts. A shipped model downloads its base encoder on first use.
+
+    Args:
+        model: A shipped name, a folder or a Hub id.
+        device: Such as "cpu" or "cuda:0". By default, a GPU if there is one.
+        backend: What runs the model. "torch" is the only choice.
+        revision: The branch, tag or commit of a Hub model.
+    """
+    if backend != "torch":
+        raise ValueError(f'backend must be "torch", but is {backend!r}.')
+    place = _find_device(device)
+    loaded, tokenizer = load_model(model, revision)
+    return Analyzer(loaded.to(place), tokenizer)

@@ -1,0 +1,51 @@
+"""How to train."""
+
+from dataclasses import dataclass
+
+from transformers import TrainingArguments
+
+from .arguments import RUN_HELP, option
+
+
+@dataclass
+class RunArguments(TrainingArguments):
+    """`TrainingArguments` with our defaults. Those left as None are chosen for the model and the data."""
+
+    learning_rate: float | None = option(RUN_HELP["learning_rate"])
+    head_learning_rate: float | None = option(RUN_HELP["head_learning_rate"])
+    num_train_epochs: float | None = option(RUN_HELP["num_train_epochs"])
+    per_device_train_batch_size: int | None = option("By default 32, or 16 for a small data set.")
+    per_device_eval_batch_size: int = option("The batch size for evaluation and prediction.", 32)
+    warmup_steps: float = option("Steps of warm-up, or their share of all steps if below 1.", 0.1)
+    weight_decay: float = option("AdamW's weight decay.", 0.01)
+    train_sampling_strategy: str = option("How training batches are drawn.", "group_by_length")
+    eval_strategy: str = option("When to validate.", "epoch", choices=["no", "steps", "epoch"])
+    save_strategy: str | None = option(
+        "When to save. By default, on validating.", choices=["no", "steps", "epoch", "best"]
+    )
+    save_steps: float | None = option("Steps between checkpoints. By default, those between validations.")
+    save_total_limit: int | None = option("The most checkpoints to keep; the best is never deleted.", 2)
+    load_best_model_at_end: bool | None = option("Keep the checkpoint that validated best; on by default.")
+    logging_steps: float = option("Steps between log lines.", 50)
+
+    def __post_init__(self) -> None:
+        if self.save_strategy is None:
+            by_steps = self.save_steps is not None or self.eval_strategy == "steps"
+            self.save_strategy = "steps" if by_steps else "epoch"
+        if self.save_steps is None:
+            self.save_steps = self.eval_steps or self.logging_steps
+        if self.load_best_model_at_end is None:
+            self.load_best_model_at_end = self.eval_strategy != "no" and self.save_strategy in (
+                self.eval_strategy,
+                "best",
+            )
+        if self.label_smoothing_factor:
+            raise ValueError("--label_smoothing_factor would replace the model's own loss, so it is not supported.")
+        do_eval, metric = self.do_eval, self.metric_for_best_model
+        self.metric_for_best_model = metric or "accuracy"
+        super().__post_init__()
+        self.do_eval, self.metric_for_best_model = do_eval, metric
+        self.dataloader_pin_memory = self.dataloader_pin_memory and self.device.type != "cpu"
+        # TraceNet's last projection gets no gradient, nor does the parser on a batch without trees.
+        if self.ddp_find_unused_parameters is None:
+            self.ddp_find_unused_parameters = True

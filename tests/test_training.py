@@ -1,0 +1,171 @@
+import json
+import shutil
+
+import datasets
+import pytest
+import torch
+from safetensors.torch import load_file
+from tiny import TEXTS, TREES
+
+import sentitrace
+
+REVIEWS = [
+    (f"{thing} was {word}", word) for thing in ("the soup", "it", "the film", "and it") for word in ("good", "bad")
+]
+
+
+@pytest.fixture
+def reviews(tmp_path):
+    path = tmp_path / "reviews.csv"
+    path.write_text("text,label\n" + "".join(f"{text},{label}\n" for text, label in REVIEWS * 4))
+    return path
+
+
+@pytest.fixture
+def treebank(tmp_path):
+    for split in ("train", "dev", "test"):
+        (tmp_path / f"{split}.txt").write_text("\n".join(TREES * 4))
+    return tmp_path
+
+
+@pytest.fixture
+def train(command, encoder, tmp_path):
+    def run(kind, *arguments, start=None, out="out", fails=False):
+        options = ["--model_type", kind, "--model_name_or_path", start or encoder(), "--output_dir", tmp_path / out]
+        options += [] if start else ["--config_overrides", "head_size=16"]
+        output = command("train", *options, "--do_train", "--use_cpu", "--num_train_epochs", 1, *arguments, fails=fails)
+        return output if fails else tmp_path / out
+
+    return run
+
+
+def test_a_csv_trains_a_model_that_knows_its_label_names(train, kind, reviews, tmp_path, caplog):
+    test = tmp_path / "test.jsonl"
+    texts = ["and the film was bad", "", "good", "the soup was good"]
+    test.write_text("\n".join(json.dumps({"text": text}) for text in texts))
+    files = ["--train_file", reviews, "--validation_file", reviews, "--test_file", test]
+    rates = ["--learning_rate", 0.01, "--head_learning_rate", 0.01, "--per_device_train_batch_size", 4]
+    out = train(kind, *files, *rates, "--do_eval", "--do_predict", "--num_train_epochs", 6)
+    assert json.loads((out / "eval_results.json").read_text())["eval_accuracy"] == 1
+    predictions = [json.loads(line) for line in (out / "predictions.jsonl").read_text().splitlines()]
+    assert [row["text"] for row in predictions] == texts
+    assert [predictions[1]["label"], predictions[3]["label"]] == [None, "good"]
+    result = sentitrace.load(out)("it was bad")
+    assert (result.label, result.sentiment) == ("bad", "negative")
+    if kind == "sentibert":
+        assert "sentibert-roberta" in result.warnings[0]
+        assert "trees will be untrained" in caplog.text
+
+
+@pytest.mark.parametrize(("task", "classes"), [("sst-phrase", 5), ("sst5", 5), ("sst3", 3), ("sst2", 2)])
+def test_each_sst_task_trains_the_parser_and_the_phrases(train, treebank, task, classes):
+    out = train("sentibert", "--task_name", task, "--data_dir", treebank, "--do_predict")
+    assert {"test_phrase_accuracy", "test_bracket_f1"} <= set(json.loads((out / "all_results.json").read_text()))
+    result = sentitrace.load(out)("good")
+    assert (len(result.probabilities), result.warnings) == (classes, [])
+
+
+def test_a_lora_run_gives_a_merged_model_and_an_equal_adapter(train, kind, treebank, encoder):
+    out = train(
+        kind,
+        "--task_name",
+        "sst5",
+        "--data_dir",
+        treebank,
+        "--lora_rank",
+        2,
+        "--learning_rate",
+        0.1,
+        "--num_train_epochs",
+        3,
+    )
+    merged, adapter = sentitrace.load(out), sentitrace.load(out / "adapter")
+    torch.testing.assert_close(adapter.model.state_dict(), merged.model.state_dict(), atol=2e-3, rtol=2e-3)
+    assert adapter(TEXTS[1]).probabilities == pytest.approx(merged(TEXTS[1]).probabilities, abs=2e-3)
+    assert merged("good").warnings == []
+    base, trained = load_file(encoder() / "model.safetensors"), merged.model.encoder.state_dict()
+    changed = {name for name, tensor in trained.items() if not tensor.equal(base[name])}
+    assert changed == {name for name, tensor in trained.items() if tensor.dim() == 2 and "embeddings" not in name}
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+def test_an_interrupted_run_resumes_to_the_same_weights(train, treebank, tmp_path, rank, caplog):
+    options = ["--task_name", "sst5", "--data_dir", treebank, "--lora_rank", rank, "--num_train_epochs", 2]
+    options += ["--per_device_train_batch_size", 4, "--load_best_model_at_end", "false"]
+    whole = train("sentibert", *options)
+    shutil.copytree(whole, tmp_path / "cut", ignore=shutil.ignore_patterns("checkpoint-6"))
+    (tmp_path / "cut" / "model.safetensors").unlink()
+    resumed = train("sentibert", *options, out="cut")
+    assert "checkpoint-3" in caplog.text
+    torch.testing.assert_close(*(load_file(out / "model.safetensors") for out in (whole, resumed)), atol=0, rtol=0)
+    assert "different seed" in train("sentibert", *options, "--seed", 1, fails=True)
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+def test_the_checkpoint_that_validated_best_is_kept(train, reviews, rank, monkeypatch):
+    seen = []
+
+    def falling_score(explainer, *_):
+        seen.append(explainer(["good"])[0].score)
+        return {"accuracy": [0.2, 0.9, 0.5][len(seen) - 1]}
+
+    monkeypatch.setattr("sentitrace.training.trainer.score", falling_score)
+    out = train(
+        "tracenet", "--train_file", reviews, "--num_train_epochs", 3, "--lora_rank", rank, "--head_learning_rate", 0.05
+    )
+    assert sentitrace.load(out)("good").score == pytest.approx(seen[1], abs=1e-6) != seen[2]
+
+
+def test_new_labels_keep_a_checkpoints_parser(train, treebank, reviews):
+    first = train("sentibert", "--task_name", "sst5", "--data_dir", treebank, "--num_train_epochs", 2)
+    second = train("sentibert", "--train_file", reviews, "--label_order", "good,bad", start=first, out="second")
+    before, after = (load_file(out / "model.safetensors") for out in (first, second))
+    assert all(after[name].equal(tensor) for name, tensor in before.items() if name.startswith("span_scorer"))
+    analyzer = sentitrace.load(second)
+    assert (analyzer.model.config.labels, analyzer.model.config.label_values) == (["good", "bad"], [-1, 1])
+    assert len(analyzer("good").warnings) == 1
+
+
+def test_masking_can_be_switched_on_and_off_between_runs(train, treebank, tmp_path):
+    (tmp_path / "words.txt").write_text("lovely\n")
+    task = ["--task_name", "sst5", "--data_dir", treebank]
+    masked = train("sentibert", *task, "--preset", "paper", "--opinion_words", tmp_path / "words.txt")
+    plain = train("sentibert", *task, "--config_overrides", "masked_lm=false", start=masked, out="plain")
+    assert [hasattr(sentitrace.load(out).model, "masked_lm_head") for out in (masked, plain)] == [True, False]
+
+
+def test_a_hub_data_set_keeps_its_class_names(train, monkeypatch):
+    features = datasets.Features(sentence=datasets.Value("string"), label=datasets.ClassLabel(names=["joy", "anger"]))
+    splits = {
+        name: datasets.Dataset.from_dict({"sentence": TEXTS, "label": labels}, features)
+        for name, labels in {"train": [0, 1, 0, 1, 0], "test": [-1] * 5}.items()
+    }
+    monkeypatch.setattr(datasets, "load_dataset", lambda *_: datasets.DatasetDict(splits))
+    out = train("tracenet", "--dataset_name", "org/moods", "--do_predict")
+    assert sentitrace.load(out).model.config.labels == ["joy", "anger"]
+    assert len((out / "predictions.jsonl").read_text().splitlines()) == 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--train_file", "absent.csv"], "absent.csv: there is no such file"),
+        (["--validation_file", "odd.csv"], "odd.csv, line 3: unknown label 'meh'"),
+        (["--text_column", "body"], "there is no column 'body'"),
+        (["--task_name", "sst5"], "one source of data"),
+        (["--label_order", "bad", "fine"], "line 2: unknown label 'good'"),
+        (["--config_overrides", "depth=2"], "'depth' is not a setting"),
+        (["--config_overrides", "head_size=big"], "head_size takes a value like 256"),
+        (["--config_overrides", "aggregation=max"], "aggregation must be"),
+        (["--model_name_or_path", "./absent"], "no model folder at './absent'"),
+        (["--label_smoothing_factor", 0.1], "not supported"),
+        (["--no_such_flag"], "no_such_flag"),
+    ],
+)
+def test_bad_input_gives_one_message_and_no_output(train, reviews, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "odd.csv").write_text("text,label\na,good\nb,meh\n")
+    error = train("tracenet", "--train_file", reviews, *arguments, fails=True)
+    assert message in error
+    assert error.count("\n") == 1
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,73 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from tiny import TEXTS
+from transformers import pipeline
+from without_sentitrace import run_without_sentitrace
+
+import sentitrace
+
+TEXTS = [*TEXTS, "", "It is good. " * 40]
+LOAD_AND_SAVE_AGAIN = """
+from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoProcessor, pipeline
+trust, result = {"trust_remote_code": True}, {}
+for kind, folder in data["folders"].items():
+    assert AutoConfig.from_pretrained(folder, **trust).model_type == kind
+    AutoModel.from_pretrained(folder, **trust).save_pretrained(kind)
+    AutoProcessor.from_pretrained(folder, **trust).save_pretrained(kind)
+    model = AutoModelForSequenceClassification.from_pretrained(kind, **trust)
+    inputs = AutoProcessor.from_pretrained(kind, **trust)(data["texts"], return_tensors="pt")
+    explain = pipeline("sentiment-explanation", kind, device="cpu", **trust)
+    result[kind] = {
+        "scores": model(**inputs).logits.softmax(-1).amax(-1).tolist(),
+        "stock": pipeline("text-classification", kind, **trust)("dull")[0],
+        "single": [explain(text) for text in data["texts"]],
+        "batched": explain(data["texts"], batch_size=len(data["texts"])),
+    }
+"""
+
+
+def test_checkpoints_load_and_save_again_without_the_package(checkpoints, tmp_path):
+    folders = {kind: str(folder) for kind, folder in checkpoints.items()}
+    results = run_without_sentitrace(LOAD_AND_SAVE_AGAIN, {"folders": folders, "texts": TEXTS}, tmp_path)
+    for kind, folder in checkpoints.items():
+        analyzer, remote = sentitrace.load(tmp_path / kind, device="cpu"), results[kind]
+        for ours, theirs in zip(analyzer(TEXTS), remote["batched"], strict=True):
+            assert theirs["probabilities"] == pytest.approx(ours.probabilities, abs=1e-5)
+            assert [node["children"] for node in theirs["phrases"]] == [node.children for node in ours.phrases]
+        assert [result["label"] for result in remote["single"]] == [result.label for result in analyzer(TEXTS)]
+        assert remote["scores"][-1] == pytest.approx(analyzer(TEXTS[-1]).score, abs=1e-5)
+        assert remote["stock"]["score"] == pytest.approx(analyzer("dull").score, abs=1e-5)
+        for file in folder.glob("*.py"):
+            assert (tmp_path / kind / file.name).read_text() == file.read_text()
+
+
+def test_the_custom_pipeline_agrees_with_load(checkpoint, tmp_path, monkeypatch):
+    monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(tmp_path))
+    explain = pipeline("sentiment-explanation", str(checkpoint), trust_remote_code=True, device="cpu")
+    analyzer = sentitrace.load(checkpoint, device="cpu")
+    assert explain(TEXTS) == [analyzer(text).to_dict() for text in TEXTS]
+    assert explain(TEXTS, batch_size=len(TEXTS)) == [result.to_dict() for result in analyzer(TEXTS)]
+
+
+def test_a_checkpoint_carries_every_travelling_module(checkpoints):
+    packages = [sys.modules[f"sentitrace.{name}"] for name in ("configuration", "modeling", "tokenization_tree")]
+    names = [file.name for package in packages for file in Path(package.__file__).parent.glob("[!_]*.py")]
+    assert sorted(names) == sorted(file.name for file in checkpoints["tracenet"].glob("*.py"))
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "import sentitrace",
+        "import transformers, sentitrace",
+        "import sentitrace, peft",
+        "import sentitrace.modeling.cky",
+    ],
+)
+def test_models_are_registered_in_any_order_of_imports(imports):
+    check = "from transformers import AutoConfig; print(type(AutoConfig.for_model('tracenet')).__name__)"
+    done = subprocess.run([sys.executable, "-c", f"{imports}; {check}"], capture_output=True, text=True)
+    assert done.stdout.strip() == "TraceNetConfig", done.stderr
