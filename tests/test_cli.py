@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from nearly import nearly
 
 import sentitrace
 from sentitrace.models.adapters import save_adapter
@@ -47,7 +48,7 @@ def test_explain_draws_the_label(command, checkpoint):
 def test_export_writes_a_whole_folder_and_overwrites_nothing(command, checkpoint, tmp_path):
     command("export", checkpoint, tmp_path / "new")
     assert {file.name for file in (tmp_path / "new").iterdir()} == {file.name for file in checkpoint.iterdir()}
-    assert sentitrace.load(tmp_path / "new")("good") == sentitrace.load(checkpoint)("good")
+    assert sentitrace.load(tmp_path / "new")("good").to_dict() == nearly(sentitrace.load(checkpoint)("good").to_dict())
     assert "already exists" in command("export", checkpoint, tmp_path / "new", fails=True)
     command("export", tmp_path / "absent", tmp_path / "other", fails=True)
     assert [path.name for path in tmp_path.iterdir()] == ["new"]

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import zipfile
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -111,7 +112,7 @@ def test_the_tasks_have_their_published_sizes(data_dir):
 
 def test_sst_is_downloaded_once_into_a_cache(tmp_path, monkeypatch):
     source = tmp_path / "trees.zip"
-    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(sst, "cached_assets_path", partial(sst.cached_assets_path, assets_dir=tmp_path / "cache"))
     monkeypatch.setattr(sst, "SST_URL", source.as_uri())
     with pytest.raises(OSError, match="Cannot download SST"):
         sst.load_task("sst3", None, ["train"])

@@ -66,19 +66,8 @@ def test_each_sst_task_trains_the_parser_and_the_phrases(train, treebank, task, 
 
 
 def test_a_lora_run_gives_a_merged_model_and_an_equal_adapter(train, kind, treebank, encoder):
-    out = train(
-        kind,
-        "--task_name",
-        "sst5",
-        "--data_dir",
-        treebank,
-        "--lora_rank",
-        2,
-        "--learning_rate",
-        0.1,
-        "--num_train_epochs",
-        3,
-    )
+    options = ["--lora_rank", 2, "--learning_rate", 0.1, "--per_device_train_batch_size", 4]
+    out = train(kind, "--task_name", "sst5", "--data_dir", treebank, *options)
     merged, adapter = sentitrace.load(out), sentitrace.load(out / "adapter")
     torch.testing.assert_close(adapter.model.state_dict(), merged.model.state_dict(), atol=2e-3, rtol=2e-3)
     assert adapter(TEXTS[1]).probabilities == pytest.approx(merged(TEXTS[1]).probabilities, abs=2e-3)

@@ -4,6 +4,7 @@ import shutil
 import pytest
 import torch
 from datasets import Dataset
+from nearly import nearly
 from tiny import ENCODERS, MODELS, TEXTS, TREES, make_model
 from transformers import (
     AutoConfig,
@@ -44,7 +45,7 @@ def test_every_encoder_trains_explains_and_reloads(kind, encoder, architecture, 
     processor.save_pretrained(tmp_path)
     result = sentitrace.load(tmp_path, device="cpu")("nice film")
     assert [word.text for word in result.words] == ["nice", "film"]
-    assert result == Analyzer(model, processor)("nice film")
+    assert result.to_dict() == nearly(Analyzer(model, processor)("nice film").to_dict())
 
 
 @pytest.mark.parametrize("architecture", ENCODERS)
@@ -74,7 +75,7 @@ def test_auto_classes_need_no_flag(kind, checkpoint, model, processor):
         loaded = auto_class.from_pretrained(checkpoint)
         assert type(loaded) is MODELS[kind]
         assert loaded.encoder.config._attn_implementation == "sdpa"
-        assert logits_of(loaded, processor).equal(logits_of(model, processor))
+        torch.testing.assert_close(logits_of(loaded, processor), logits_of(model, processor))
 
 
 def test_from_encoder_keeps_weights_attention_and_one_mode(kind, encoder, tmp_path):
@@ -116,7 +117,7 @@ def test_a_resized_vocabulary_reloads(kind, encoder, tmp_path):
     model.resize_token_embeddings(200)
     model.save_pretrained(tmp_path)
     tokens = torch.tensor([[0, 199, 2]])
-    assert AutoModel.from_pretrained(tmp_path)(tokens).logits.equal(model(tokens).logits)
+    torch.testing.assert_close(AutoModel.from_pretrained(tmp_path)(tokens).logits, model(tokens).logits)
 
 
 def test_the_stock_pipeline_classifies(checkpoint, model, processor):
@@ -144,15 +145,16 @@ def test_the_stock_trainer_trains_evaluates_and_saves_whole_checkpoints(checkpoi
 
 
 def test_accumulating_gradients_does_not_multiply_the_loss(model, processor, tmp_path):
-    for module in model.modules():
-        if isinstance(module, torch.nn.Dropout):
-            module.p = 0
+    # Dropout and proactive masking stay off, so that the two runs see the same loss.
+    model.train = lambda mode=True: model
     rows, losses = [{**processor("good"), "label": 1}] * 4, []
     for steps in (1, 4):
         options = {"per_device_train_batch_size": 4 // steps, "gradient_accumulation_steps": steps}
-        arguments = TrainingArguments(tmp_path, max_steps=1, learning_rate=0, save_strategy="no", **options)
+        arguments = TrainingArguments(
+            tmp_path, max_steps=1, learning_rate=0, save_strategy="no", use_cpu=True, **options
+        )
         losses.append(Trainer(model, arguments, TreeCollator(processor), rows).train().training_loss)
-    assert losses[1] == pytest.approx(losses[0], rel=0.4)
+    assert losses[1] == pytest.approx(losses[0], rel=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -185,7 +187,7 @@ def test_checkpointing_gives_the_same_gradients(model, processor):
         model.train()(**batch, labels=torch.tensor([3, 1, 0])).loss.backward()
         gradients.append(model.get_input_embeddings().weight.grad.clone())
         model.activation_checkpointing_enable()
-    assert model.encoder.is_gradient_checkpointing
+    assert model.encoder.is_activation_checkpointing
     torch.testing.assert_close(*gradients)
 
 

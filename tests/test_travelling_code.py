@@ -44,8 +44,8 @@ def test_checkpoints_load_and_save_again_without_the_package(checkpoints, tmp_pa
             assert (tmp_path / kind / file.name).read_text() == file.read_text()
 
 
-def test_the_custom_pipeline_agrees_with_load(checkpoint, tmp_path, monkeypatch):
-    monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(tmp_path))
+def test_the_custom_pipeline_agrees_with_load(checkpoint, tmp_path_factory, monkeypatch):
+    monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(tmp_path_factory.getbasetemp()))
     explain = pipeline("sentiment-explanation", str(checkpoint), trust_remote_code=True, device="cpu")
     analyzer = sentitrace.load(checkpoint, device="cpu")
     assert explain(TEXTS) == [analyzer(text).to_dict() for text in TEXTS]

@@ -16,7 +16,7 @@ def _nltk_sentiwordnet() -> bytes:
     try:
         import nltk
 
-        with nltk.data.find("corpora/sentiwordnet.zip/sentiwordnet/SentiWordNet_3.0.0.txt").open() as file:
+        with nltk.data.find("corpora/sentiwordnet/SentiWordNet_3.0.0.txt").open() as file:
             return file.read()
     except (ImportError, LookupError):
         raise FileNotFoundError(f"Opinion words need a lexicon, and none is at hand. {_HOW_TO_GET}") from None

@@ -12,7 +12,8 @@ NO_LABEL = "_"
 # Only ASCII white space separates: SST has leaves such as "2 1/2" that hold a no-break space.
 _TOKEN = re.compile(r"[()]|[^()\s]+", re.ASCII)
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
-_ESCAPED = re.compile(r"\\([\\/*-])|-[LR][RSC]B-")
+_ESCAPED = re.compile(r"\\([\\/*-])|\\_|-[LR][RSC]B-")
+_RESTORED = _BRACKETS | {"\\_": " "}
 _TO_ESCAPE = re.compile(r"[\\/*]|-(?=[LR][RSC]B)")
 
 
@@ -32,13 +33,15 @@ class _OpenNode:
 
 
 def _unescape(token: str) -> str:
-    return _ESCAPED.sub(lambda match: match[1] or _BRACKETS[match[0]], token)
+    return _ESCAPED.sub(lambda match: match[1] or _RESTORED[match[0]], token)
 
 
 def _escape(text: str) -> str:
-    if not text or re.search(r"\s", text, re.ASCII):
-        raise ValueError(f"Penn format cannot hold {text!r}: a word or label must have characters and no spaces.")
-    return _TO_ESCAPE.sub(r"\\\g<0>", text).replace("(", "-LRB-").replace(")", "-RRB-")
+    if not text or re.search(r"[^\S ]", text, re.ASCII):
+        raise ValueError(
+            f"Penn format cannot hold {text!r}: a word or label cannot be empty, or hold a tab or line break."
+        )
+    return _TO_ESCAPE.sub(r"\\\g<0>", text).replace("(", "-LRB-").replace(")", "-RRB-").replace(" ", "\\_")
 
 
 class _TreeBuilder:
@@ -110,7 +113,7 @@ def read_penn(text: str) -> Tree:
     """Read one tree, such as `(3 (2 very) (3 good))`.
 
     A node with more than two children is binarised to the right, with unlabelled new nodes. A unary chain becomes
-    one node with its topmost label. The label `_` means none. Escaped brackets, slashes and stars are restored.
+    one node with its topmost label. The label `_` means none. Escaped characters are restored.
     """
     trees = read_penn_lines(text)
     if len(trees) != 1:
@@ -119,7 +122,7 @@ def read_penn(text: str) -> Tree:
 
 
 def write_penn(tree: Tree) -> str:
-    """Write a tree on one line, so that `read_penn` gives it back."""
+    """Write a tree on one line, so that `read_penn` gives it back. A space in a word or label is escaped."""
     parts = []
     open_ends: list[int] = []
     for node in top_down(tree.spans):

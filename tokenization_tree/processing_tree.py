@@ -98,8 +98,9 @@ class TreeProcessor(TravellingCode, ProcessorMixin):
         features, opening, subwords = self._tokenize(plain.text)
         limit = self.window_size - (len(features["input_ids"]) - len(subwords))
         words, aligned = align_within(split_words(plain.text), subwords, limit)
-        # A blank text gets the placeholder token as its word, so that every row has a root.
-        features["word_spans"] = [[opening + first, opening + last] for first, last in aligned or [(0, 1)]]
+        # A blank text gets the placeholder as its word, so that every row has a root.
+        aligned = aligned or [(0, len(subwords))]
+        features["word_spans"] = [[opening + first, opening + last] for first, last in aligned]
         features["sentence_ids"] = number_sentences(plain.text, words, plain.paragraphs) or [0]
         return ReadText(features, [plain.original(word) for word in words])
 

@@ -61,8 +61,12 @@ def load_model(name: str | os.PathLike[str], revision: str | None = None) -> tup
         raise OSError(f"The weights of '{name}' are damaged: {error}") from error
     if missing := sorted(report["missing_keys"]):
         raise OSError(f"'{name}' lacks {len(missing)} of its weights, such as {missing[0]}.")
-    tokenizer = AutoTokenizer.from_pretrained(source, revision=revision, trust_remote_code=False)
-    # Without its files, transformers makes a tokenizer that knows only the special tokens.
+    no_tokenizer = FileNotFoundError(f"'{name}' has no tokenizer. Save one with processor.save_pretrained(folder).")
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(source, revision=revision, trust_remote_code=False)
+    except ValueError as error:
+        raise no_tokenizer from error
+    # Without their files, some tokenizers load all the same, and know only the special tokens.
     if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
-        raise FileNotFoundError(f"'{name}' has no tokenizer. Save one with processor.save_pretrained(folder).")
+        raise no_tokenizer
     return model, tokenizer
