@@ -136,8 +136,8 @@ class Explainer:
             for _, sentence in groupby(window.features["sentence_ids"]):
                 start, end = end, end + len(list(sentence))
                 root = places.get((start, end))
-                node = {} if root is None else {"label": phrases[root].label, "polarity": phrases[root].polarity}
-                sentences.append(Sentence(**window.offsets(start, end), **node, root=root))
+                label, polarity = (None, None) if root is None else (phrases[root].label, phrases[root].polarity)
+                sentences.append(Sentence(**window.offsets(start, end), label=label, polarity=polarity, root=root))
         return Explanation(
             text=text,
             **self._verdict(probabilities),

@@ -111,7 +111,7 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         """Replace the encoder's token embeddings."""
         super().set_input_embeddings(value)
         if self.config.masked_lm:
-            self.masked_lm_head.resize(value.weight.shape[0])  # type: ignore[index]
+            self.masked_lm_head.resize(len(value.get_parameter("weight")))
 
     @can_return_tuple
     def forward(

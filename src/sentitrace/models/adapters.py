@@ -22,7 +22,7 @@ def save_adapter(model: Any, lora: Mapping[str, torch.Tensor], folder: Path) -> 
     folder.mkdir(parents=True, exist_ok=True)
     heads = {name: tensor for name, tensor in model.state_dict().items() if not name.startswith("encoder.")}
     save_file(
-        {name: tensor.cpu().half().contiguous() for name, tensor in (heads | lora).items()}, folder / ADAPTER_FILE
+        {name: tensor.cpu().half().contiguous() for name, tensor in {**heads, **lora}.items()}, folder / ADAPTER_FILE
     )
     model.config.to_json_file(folder / "config.json")
 

@@ -1,6 +1,7 @@
 """How to train."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from transformers import TrainingArguments
 
@@ -27,6 +28,12 @@ class RunArguments(TrainingArguments):
     save_total_limit: int | None = option("The most checkpoints to keep; the best is never deleted.", 2)
     load_best_model_at_end: bool | None = option("Keep the checkpoint that validated best; on by default.")
     logging_steps: float = option("Steps between log lines.", 50)
+
+    if TYPE_CHECKING:
+        do_eval: bool = False
+        metric_for_best_model: str | None = None
+        dataloader_pin_memory: bool = True
+        ddp_find_unused_parameters: bool | None = None
 
     def __post_init__(self) -> None:
         if self.save_strategy is None:

@@ -16,6 +16,7 @@ class SentiTraceTrainer(Trainer):
     """Trains either model. Its `eval_dataset` is a list of `Example`, and its `args` are `RunArguments`."""
 
     optimizer: torch.optim.Optimizer | None
+    control: Any
 
     @property
     def bare_model(self) -> Any:

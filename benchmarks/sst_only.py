@@ -1,0 +1,39 @@
+"""Trains a model on SST alone, chooses its epoch on dev, and scores it once on test."""
+
+import argparse
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from recording import record
+
+SEED = 42
+TASKS = {"sentibert": "sst-phrase", "tracenet": "sst5"}
+ROBERTA = "--model_name_or_path FacebookAI/roberta-base --model_revision e2da8e2f811d1448a5b465c236feacd80ffbac7b"
+
+
+def main() -> None:
+    """Train unless runs/ already holds the model, and then measure it in the form in which models ship."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model_type", choices=TASKS)
+    parser.add_argument("data", type=Path, help="The folder of the public data sets.")
+    arguments = parser.parse_args()
+    kind, sst = arguments.model_type, str(arguments.data / "sst")
+    out, program = Path("runs", f"sst-only-{kind}"), [sys.executable, "-m", "sentitrace"]
+
+    recipe = f"--model_type {kind} {ROBERTA} --task_name {TASKS[kind]} --lora_rank 8 --seed {SEED} --bf16 --use_cpu"
+    if not (out / "train_results.json").exists():
+        subprocess.run(
+            [*program, "train", *recipe.split(), "--data_dir", sst, "--do_train", "--output_dir", out], check=True
+        )
+    scoring = ["evaluate", str(out / "adapter"), "--task", TASKS[kind], "--data-dir", sst, "--split", "test", "--json"]
+    test = json.loads(subprocess.run([*program, *scoring], check=True, stdout=subprocess.PIPE).stdout)
+    history = json.loads((out / "trainer_state.json").read_text())["log_history"]
+    dev = [row for row in history if "eval_accuracy" in row]
+    minutes = json.loads((out / "train_results.json").read_text())["train_runtime"] / 60
+    record(f"sst-only-{kind}", SEED, {"recipe": recipe, "training_minutes": minutes, "dev": dev, "test": test})
+
+
+if __name__ == "__main__":
+    main()
