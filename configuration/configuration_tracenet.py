@@ -12,6 +12,7 @@ class TraceNetConfig(SentiTraceConfig):
         aggregation: "mean" classifies the mean of the layers' states; "single", that of `aggregation_layer`.
         aggregation_layer: An index into the layers, as Python counts.
         locator_score: "dot" is the paper's C·h. "additive" is its authors' code, which reuses the layer's attention.
+        phrase_loss_weight: The factor on a loss that the paper lacks, on a sample of each given tree's phrases.
     """
 
     model_type = "tracenet"
@@ -24,6 +25,7 @@ class TraceNetConfig(SentiTraceConfig):
     aggregation: str = "mean"
     aggregation_layer: int = -1
     locator_score: str = "dot"
+    phrase_loss_weight: float = 0.0
 
     def check(self) -> None:
         """Raise ValueError if a field is out of range."""
@@ -33,4 +35,5 @@ class TraceNetConfig(SentiTraceConfig):
         self._require("masking_probability", 0 <= self.masking_probability <= 1, "from 0 to 1")
         self._require("aggregation", self.aggregation in ("mean", "single"), '"mean" or "single"')
         self._require("aggregation_layer", -layers <= self.aggregation_layer < layers, f"an index into {layers} layers")
+        self._require("phrase_loss_weight", self.phrase_loss_weight >= 0, "0 or more")
         self._require("locator_score", self.locator_score in ("dot", "additive"), '"dot" or "additive"')

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 SENTIMENT_LABELS = ("very negative", "negative", "neutral", "positive", "very positive")
+SIDES = ("negative", "neutral", "positive")
 
 _RANKS = {
     name: rank
@@ -26,6 +27,11 @@ def label_number(label: str) -> float | None:
     except ValueError:
         return None
     return number if math.isfinite(number) else None
+
+
+def side_of(value: float) -> str:
+    """Which of `SIDES` a place from -1 to 1 is on."""
+    return "neutral" if abs(value) < 1e-9 else "negative" if value < 0 else "positive"
 
 
 def evenly_spaced(count: int) -> list[float]:

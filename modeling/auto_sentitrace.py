@@ -27,6 +27,7 @@ from .composition import Correlation
 from .explainer import Explainer
 from .explanation import Explanation
 from .explanation_pipeline import ExplanationPipeline
+from .losses import class_losses
 from .masked_lm import draw_masks
 from .modeling_base import SentiTracePreTrainedModel
 from .modeling_sentibert import SentiBertForPhraseClassification

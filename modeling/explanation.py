@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from ..configuration.label_values import SIDES, side_of
+
 
 def polarity_of(probabilities: Sequence[float], label_values: Sequence[float]) -> float:
     """The expected value of the classes' places."""
@@ -12,9 +14,9 @@ def polarity_of(probabilities: Sequence[float], label_values: Sequence[float]) -
 
 def sentiment_of(probabilities: Sequence[float], label_values: Sequence[float]) -> str:
     """The side whose classes have the most probability together."""
-    sides = {"negative": 0.0, "neutral": 0.0, "positive": 0.0}
+    sides = dict.fromkeys(SIDES, 0.0)
     for value, share in zip(label_values, probabilities, strict=True):
-        sides["neutral" if abs(value) < 1e-9 else "negative" if value < 0 else "positive"] += share
+        sides[side_of(value)] += share
     return max(sides, key=sides.__getitem__)
 
 

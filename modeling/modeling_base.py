@@ -36,9 +36,10 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         node_children: batch × nodes × 2; its children as node indices, -1 for none.
         node_targets: batch × nodes; its nodes' classes, -100 for none.
         mask_weights: batch × tokens; each token's masking probability.
-        labels: batch; each text's class.
+        labels: batch; each text's class. -100 is none; -101, -102 and -103 are any negative, neutral and positive one.
+        example_weights: batch; each text's weight in the classification loss.
 
-    When some text is longer than a window, every argument but `labels` has a window dimension after the batch.
+    When some text is longer than a window, every argument but the last two has a window dimension after the batch.
     `logits` still has a row for each text; the other outputs have one for each window that is not padding.
     """
 

@@ -19,6 +19,7 @@ from transformers.utils import ModelOutput, can_return_tuple
 from ..configuration.configuration_sentibert import SentiBertConfig
 from ..tokenization_tree.padding import IGNORED
 from .composition import Composer
+from .losses import class_losses, weighted_mean
 from .masked_lm import MaskedLMHead, draw_masks
 from .modeling_base import SentiTracePreTrainedModel
 from .pretrained_encoder import load_encoder
@@ -126,6 +127,7 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         node_targets: torch.Tensor | None = None,
         mask_weights: torch.Tensor | None = None,
         labels: torch.Tensor | None = None,
+        example_weights: torch.Tensor | None = None,
         output_attentions: bool | None = None,
         output_hidden_states: bool | None = None,
         **unused: Any,
@@ -157,11 +159,9 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
 
         loss = None
         if has_targets:
-            loss = self._phrase_loss(batch, logits, labels, node_logits)
+            loss = self._phrase_loss(batch, logits, node_logits, labels, example_weights)
             if batch.node_spans is not None and self.config.parser_loss_weight > 0:
-                loss = loss + self.config.parser_loss_weight * parser_loss(
-                    span_logits, batch.node_spans, batch.word_mask
-                )
+                loss = loss + self.config.parser_loss_weight * parser_loss(span_logits, batch.node_spans, batch)
                 self._mark(self.span_scorer.is_trained, span_widths(batch.node_spans) > 1)
             if masked_lm_loss is not None:
                 loss = loss + masked_lm_loss
@@ -198,26 +198,33 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         )
 
     def _phrase_loss(
-        self, batch: WindowBatch, logits: torch.Tensor, labels: torch.Tensor | None, node_logits: torch.Tensor
+        self,
+        batch: WindowBatch,
+        logits: torch.Tensor,
+        node_logits: torch.Tensor,
+        labels: torch.Tensor | None,
+        example_weights: torch.Tensor | None,
     ) -> torch.Tensor:
         """The weighted mean cross-entropy of the labelled nodes. A text's label takes the place of its root's."""
         config = self.config
         if labels is None:
             labels = torch.full_like(logits[:, 0], IGNORED, dtype=torch.long)
-        total = config.root_loss_weight * functional.cross_entropy(logits.float(), labels, reduction="sum")
-        weight = config.root_loss_weight * (labels != IGNORED).sum()
-        if batch.node_targets is not None and batch.node_spans is not None:
-            targets, widths = batch.node_targets, span_widths(batch.node_spans)
-            is_root = widths == widths.amax(-1, keepdim=True)
-            has_label = (labels if batch.texts is None else labels[batch.texts]) != IGNORED
-            weights = torch.where(widths > 1, config.phrase_loss_weight, config.word_loss_weight)
-            weights = torch.where(is_root, config.root_loss_weight * ~has_label[:, None], weights) * (
-                targets != IGNORED
-            )
-            losses = functional.cross_entropy(node_logits[:, : targets.shape[1]].float().mT, targets, reduction="none")
-            total, weight = total + (weights * losses).sum(), weight + weights.sum()
-            self._mark(self.classifier.knows_phrases, (weights > 0) & ~is_root)
-        return total / weight.clamp(min=1e-6)
+        if example_weights is None:
+            example_weights = torch.ones_like(labels)
+        losses = class_losses(logits, labels, config.label_values)
+        weights = config.root_loss_weight * example_weights * (labels != IGNORED)
+        if batch.node_targets is None or batch.node_spans is None:
+            return weighted_mean(losses, weights)
+
+        targets, widths = batch.node_targets, span_widths(batch.node_spans)
+        is_root = widths == widths.amax(-1, keepdim=True)
+        root_weights = config.root_loss_weight * batch.for_rows(labels == IGNORED)[:, None]
+        node_weights = torch.where(widths > 1, config.phrase_loss_weight, config.word_loss_weight)
+        node_weights = torch.where(is_root, root_weights, node_weights) * (targets != IGNORED)
+        node_weights = node_weights * batch.for_rows(example_weights)[:, None]
+        node_losses = class_losses(node_logits[:, : targets.shape[1]], targets, config.label_values)
+        self._mark(self.classifier.knows_phrases, (node_weights > 0) & ~is_root)
+        return weighted_mean(torch.cat([losses, node_losses.flatten()]), torch.cat([weights, node_weights.flatten()]))
 
     def _mark(self, flag: torch.Tensor, evidence: torch.Tensor) -> None:
         """Record in a saved buffer that training saw something, so that it holds under any training loop."""

@@ -9,9 +9,14 @@ from transformers import PreTrainedModel, initialization
 from transformers.utils import ModelOutput, can_return_tuple
 
 from ..configuration.configuration_tracenet import TraceNetConfig
+from ..tokenization_tree.padding import IGNORED
+from .losses import class_losses, weighted_mean
 from .modeling_base import SentiTracePreTrainedModel
+from .spans import span_mask, span_widths, token_spans
 from .sparsemax import sparsemax
 from .window_batch import WindowBatch
+
+PHRASES_PER_TREE = 6
 
 
 @dataclass
@@ -117,11 +122,15 @@ class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
         token_type_ids: torch.Tensor | None = None,
         word_spans: torch.Tensor | None = None,
         sentence_ids: torch.Tensor | None = None,
+        node_spans: torch.Tensor | None = None,
+        node_children: torch.Tensor | None = None,
+        node_targets: torch.Tensor | None = None,
         labels: torch.Tensor | None = None,
+        example_weights: torch.Tensor | None = None,
         output_hidden_states: bool | None = None,
         **unused: Any,
     ) -> TraceNetOutput:
-        """Classify, with the arguments of `SentiTracePreTrainedModel`. Trees and `mask_weights` are ignored."""
+        """Classify, with the arguments of `SentiTracePreTrainedModel`. A tree serves only the phrase loss."""
         batch = WindowBatch.build(
             self.config,
             input_ids,
@@ -129,14 +138,40 @@ class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
             token_type_ids=token_type_ids,
             word_spans=word_spans,
             sentence_ids=sentence_ids,
+            node_spans=node_spans,
+            node_children=node_children,
+            node_targets=node_targets,
         )
         hidden_states = self.encode(batch)
-        states, item_weights = self.tracer(hidden_states[-1], batch.token_mask)
-        state = states.mean(1) if self.config.aggregation == "mean" else states[:, self.config.aggregation_layer]
-        logits = batch.text_logits(self.classifier(self.dropout(state)))
+        logits, item_weights = self._classify(hidden_states[-1], batch.token_mask)
+        logits, loss = batch.text_logits(logits), None
+        if labels is not None:
+            weights = torch.ones_like(labels) if example_weights is None else example_weights
+            loss = weighted_mean(class_losses(logits, labels, self.config.label_values), weights * (labels != IGNORED))
+            if self.training and self.config.phrase_loss_weight > 0:
+                loss = loss + self.config.phrase_loss_weight * self._phrase_loss(hidden_states[-1], batch, weights)
         return TraceNetOutput(
-            loss=None if labels is None else nn.functional.cross_entropy(logits.float(), labels),
+            loss=loss,
             logits=logits,
             item_weights=item_weights,
             hidden_states=hidden_states if output_hidden_states else None,
         )
+
+    def _classify(self, tokens: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The logits of the tokens under `mask`, and each layer's weights on them."""
+        states, item_weights = self.tracer(tokens, mask)
+        state = states.mean(1) if self.config.aggregation == "mean" else states[:, self.config.aggregation_layer]
+        return self.classifier(self.dropout(state)), item_weights
+
+    def _phrase_loss(self, tokens: torch.Tensor, batch: WindowBatch, example_weights: torch.Tensor) -> torch.Tensor:
+        """The loss of a few labelled phrases of each tree, each traced over its own tokens of the one encoder pass."""
+        if batch.node_spans is None or batch.node_targets is None:
+            return tokens.new_zeros(())
+        is_phrase = (span_widths(batch.node_spans) > 1) & (batch.node_targets != IGNORED)
+        ranks = (torch.rand(is_phrase.shape, device=tokens.device) - is_phrase.float()).argsort(-1).argsort(-1)
+        rows, nodes = (is_phrase & (ranks < PHRASES_PER_TREE)).nonzero(as_tuple=True)
+        covered = span_mask(token_spans(batch.node_spans, batch.word_spans)[rows, nodes], tokens.shape[1])
+        logits, _ = self._classify(tokens[rows], covered)
+        losses = class_losses(logits, batch.node_targets[rows, nodes], self.config.label_values)
+        weights = batch.for_rows(example_weights)
+        return (losses * weights[rows]).sum() / (PHRASES_PER_TREE * weights.sum())

@@ -66,13 +66,14 @@ def best_trees(span_logits: torch.Tensor, batch: WindowBatch) -> tuple[torch.Ten
     return decode_trees(scores, batch.word_mask.sum(-1))
 
 
-def parser_loss(span_logits: torch.Tensor, node_spans: torch.Tensor, word_mask: torch.Tensor) -> torch.Tensor:
-    """Binary cross-entropy of the spans of two or more words, summed, per word. Rows without a tree are left out."""
+def parser_loss(span_logits: torch.Tensor, node_spans: torch.Tensor, batch: WindowBatch) -> torch.Tensor:
+    """Binary cross-entropy of each sentence's spans of two or more words, summed, per word of the rows with trees."""
     is_phrase = span_widths(node_spans) > 1
     targets = torch.zeros_like(span_logits, dtype=torch.float32)
     starts, ends = node_spans[is_phrase].unbind(-1)
     targets[is_phrase.nonzero()[:, 0], starts, ends - 1] = 1
-    words = word_mask & is_phrase.any(-1, keepdim=True)
-    is_span = (words[:, :, None] & words[:, None, :]).triu(1)
+    words = batch.word_mask & is_phrase.any(-1, keepdim=True)
+    in_one_sentence = batch.sentence_ids[:, :, None] == batch.sentence_ids[:, None, :]
+    is_span = (words[:, :, None] & words[:, None, :] & in_one_sentence).triu(1)
     losses = functional.binary_cross_entropy_with_logits(span_logits.float(), targets, reduction="none")
     return (losses * is_span).sum() / words.sum().clamp(min=1)

@@ -89,6 +89,10 @@ class WindowBatch:
         """Which tokens are the text's own, and neither special nor padding: rows × tokens."""
         return self.word_tokens.any(1)
 
+    def for_rows(self, values: torch.Tensor) -> torch.Tensor:
+        """Each row's value, from each text's."""
+        return values if self.texts is None else values[self.texts]
+
     def text_logits(self, logits: torch.Tensor) -> torch.Tensor:
         """Each text's logits, from each row's."""
         if self.texts is None:

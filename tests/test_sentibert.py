@@ -88,7 +88,7 @@ def test_the_parser_loss_sums_every_span_of_the_rows_with_trees(processor):
         for start in range(len(tree.words))
         for end in range(start + 2, len(tree.words) + 1)
     )
-    assert parser_loss(logits, batch.node_spans, batch.word_mask).item() == pytest.approx(total / 9)
+    assert parser_loss(logits, batch.node_spans, batch).item() == pytest.approx(total / 9)
 
 
 def every_tree(start, end):

@@ -57,6 +57,9 @@ class TreeCollator:
                 )
         if any(label is not None for label in labels):
             batch["labels"] = torch.tensor([IGNORED if label is None else int(label) for label in labels])
+        if any(row.get("example_weights") is not None for row in rows):
+            weights = [row.get("example_weights") for row in rows]
+            batch["example_weights"] = torch.tensor([1.0 if weight is None else float(weight) for weight in weights])
         return batch
 
     def _features(self, row: Mapping[str, Any]) -> Features:

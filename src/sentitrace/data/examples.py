@@ -21,6 +21,7 @@ class Example:
     label: str | None
     origin: str
     tree: Tree | None = None
+    weight: float = 1.0
 
     @classmethod
     def from_tree(cls, tree: Tree, origin: str) -> "Example":

@@ -1,28 +1,42 @@
 """Compares a model's classes with those of a data set, which may be numbered or coarser."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from ..configuration.label_values import infer_label_values, label_number
 from ..data.examples import Example, find_labels, label_key, rename_labels
 from ..modeling.explanation import polarity_of, sentiment_of
 
-Judge = Callable[[Sequence[float]], str]
 _SIDES = {-1.0: "negative", 0.0: "neutral", 1.0: "positive"}
 _NUMBERED_SIDES = ([0, 1], [-1, 1], [-1, 0, 1])
 
 
-def best_class(labels: Sequence[str]) -> Judge:
-    """The judge that takes the most probable of `labels`."""
-    return lambda probabilities: labels[max(range(len(labels)), key=probabilities.__getitem__)]
+@dataclass(frozen=True)
+class Judge:
+    """Turns the probabilities of a model with `config` into a label of a data set.
+
+    Attributes:
+        sides: The data's labels, if they are only sides. Otherwise they are the model's classes.
+    """
+
+    config: Any
+    sides: tuple[str, ...] = ()
+
+    def __call__(self, probabilities: Sequence[float]) -> str:
+        """The best class; or `sentiment`; or, if the data has no neutral side, the sign of `polarity`."""
+        if not self.sides:
+            return self.config.id2label[max(range(len(probabilities)), key=probabilities.__getitem__)]
+        if "neutral" in self.sides:
+            return sentiment_of(probabilities, self.config.label_values)
+        return "positive" if polarity_of(probabilities, self.config.label_values) > 0 else "negative"
 
 
 def match_labels(config: Any, examples: Sequence[Example]) -> tuple[list[Example], Judge]:
     """Put the examples' labels in the model's terms, and say how to turn its probabilities into one of them.
 
     In order of preference, the data's classes are: the model's own; SST's numbers for them, in a tree file; as many
-    other ordered classes, such as stars; or just the sides, judged by `sentiment` or, without a neutral one, by the
-    sign of `polarity`. Anything else is an unknown label.
+    other ordered classes, such as stars; or just the sides. Anything else is an unknown label.
     """
     theirs, ours, our_values = find_labels(examples), config.labels, config.label_values
     keys = set(map(label_key, theirs))
@@ -38,8 +52,5 @@ def match_labels(config: Any, examples: Sequence[Example]) -> tuple[list[Example
             names = dict(zip(theirs, ranked, strict=True))
         elif are_sides or (values is not None and None in numbers and set(values) <= set(_SIDES) and not is_subset):
             sides = [label_key(label) for label in theirs] if values is None else [_SIDES[value] for value in values]
-            examples = rename_labels(examples, dict(zip(theirs, sides, strict=True)))
-            if "neutral" in sides:
-                return examples, lambda probabilities: sentiment_of(probabilities, our_values)
-            return examples, lambda probabilities: _SIDES[1.0 if polarity_of(probabilities, our_values) > 0 else -1.0]
-    return rename_labels(examples, names), best_class(ours)
+            return rename_labels(examples, dict(zip(theirs, sides, strict=True))), Judge(config, tuple(sides))
+    return rename_labels(examples, names), Judge(config)

@@ -36,6 +36,11 @@ class DataArguments:
     train_file: str | None = option("A CSV, TSV, JSON Lines or Penn tree file.")
     validation_file: str | None = option("Likewise. Without validation data, a tenth of the training data is held out.")
     test_file: str | None = option("For --do_predict, which otherwise takes the validation data. Labels are optional.")
+    extra_files: list[str] | None = option(
+        "More labelled files to train on at once, with the same classes or just negative, neutral and positive. "
+        "A tenth of each, up to 200 examples, is held out."
+    )
+    extra_weights: list[float] | None = option("Each extra file's weight in the loss. The main data's is 1.")
     text_column: str | None = option("The text's column, if it has none of the usual names.")
     label_column: str | None = option("The label's column, if it has none of the usual names.")
     label_order: list[str] | None = option("The labels from most negative to most positive, split by spaces or commas.")
@@ -45,6 +50,7 @@ class DataArguments:
 
 RUN_HELP = {
     "do_train": "Train, keeping the checkpoint that validates best. Run the same command again to resume.",
+    "augment": "Vary the training texts' case and punctuation, and join some in pairs.",
     "do_eval": "Score the validation data.",
     "do_predict": "Write predictions.jsonl for the test data, and score it if it has labels.",
     "output_dir": "Where the model, its checkpoints and its metrics go.",

@@ -15,7 +15,7 @@ from .run_arguments import RunArguments
 logger = logging.getLogger(__name__)
 
 
-def _divide(examples: Sequence[Example], count: int | None, seed: int) -> tuple[list[Example], list[Example]]:
+def divide(examples: Sequence[Example], count: int | None, seed: int) -> tuple[list[Example], list[Example]]:
     """A seeded sample of `count` examples (all, if None) and the rest, both in their own order."""
     size = len(examples) if count is None else min(count, len(examples))
     chosen = set(random.Random(seed).sample(range(len(examples)), size))
@@ -56,15 +56,15 @@ def gather(data: DataArguments, run: RunArguments) -> Corpus:
             raise ValueError("--do_train needs training data: a --train_file, or a data set with a train split.")
         train = usable(found["train"])
         if "validation" not in found:
-            found["validation"], train = _divide(train, max(1, len(train) // 10), run.seed)
+            found["validation"], train = divide(train, max(1, len(train) // 10), run.seed)
             logger.warning(
                 "There is no validation data, so %d training examples are held out.", len(found["validation"])
             )
-        splits["train"], _ = _divide(train, data.max_train_samples, run.seed)
+        splits["train"], _ = divide(train, data.max_train_samples, run.seed)
     if run.do_train or run.do_eval:
         if "validation" not in found:
             raise ValueError("--do_eval needs a --validation_file, or a data set with a validation split.")
-        splits["validation"], _ = _divide(usable(found["validation"]), data.max_eval_samples, run.seed)
+        splits["validation"], _ = divide(usable(found["validation"]), data.max_eval_samples, run.seed)
     if run.do_predict:
         if "test" not in found and "validation" not in found:
             raise ValueError("--do_predict needs a --test_file, or a data set with a test split.")

@@ -27,6 +27,8 @@ def choose_defaults(run: RunArguments, model: ModelArguments, data: DataArgument
         _fill(run, **_PAPER[config.model_type])
         _fill(run, head_learning_rate=run.learning_rate)
     full_rate = 2e-4 if config.text_config.hidden_size <= _SMALL_ENCODER_WIDTH else 2e-5
+    if data.extra_files:
+        _fill(run, metric_for_best_model="joint_accuracy")
     _fill(
         run,
         learning_rate=6e-4 if model.lora_rank else full_rate,

@@ -10,38 +10,25 @@ from transformers import HfArgumentParser, set_seed
 
 from ..data.examples import Example, rename_labels
 from ..data.sst import check_task_suits
-from ..evaluation.label_matching import Judge, best_class, match_labels
+from ..evaluation.label_matching import Judge, match_labels
 from ..evaluation.scoring import check_trees_fit, explain_all, score
 from ..modeling.explainer import Explainer
 from ..models.adapters import save_adapter
 from ..tokenization_tree.collation import TreeCollator
 from ..tokenization_tree.processing_tree import TreeProcessor
 from .arguments import DataArguments, ModelArguments
+from .augmentation import VaryingCollator
 from .corpus import gather
 from .defaults import choose_defaults
 from .lora import add_lora, merge_lora
 from .resuming import checkpoint_to_resume
+from .rows import RowMaker
 from .run_arguments import RunArguments
+from .sources import Source, read_sources
 from .starting_model import choose_classes, is_encoder, starting_model
-from .trainer import SentiTraceTrainer
+from .trainer import SentiTraceTrainer, validate
 
 logger = logging.getLogger(__name__)
-
-
-def _rows(examples: Sequence[Example], processor: TreeProcessor, config: Any) -> list[dict[str, Any]]:
-    """The examples as the collator takes them. TraceNet learns from a tree's text and root label."""
-    uses_trees = config.model_type == "sentibert"
-    if uses_trees:
-        check_trees_fit(examples, processor, config.max_tokens)
-    elif unlabelled := next((example for example in examples if example.label is None), None):
-        raise ValueError(f"{unlabelled.origin}: the tree's root has no label, which TraceNet needs.")
-    return [
-        {
-            **processor(example.tree if uses_trees and example.tree else example.text, label2id=config.label2id),
-            "label": config.label2id.get(example.label),
-        }
-        for example in examples
-    ]
 
 
 def _report(run: RunArguments, split: str, metrics: dict[str, Any]) -> None:
@@ -58,7 +45,12 @@ def _report(run: RunArguments, split: str, metrics: dict[str, Any]) -> None:
 
 
 def _train(
-    model: Any, processor: TreeProcessor, splits: dict[str, list[Example]], arguments: ModelArguments, run: RunArguments
+    model: Any,
+    processor: TreeProcessor,
+    splits: dict[str, list[Example]],
+    sources: list[Source],
+    arguments: ModelArguments,
+    run: RunArguments,
 ) -> Any:
     """Train, save the best model as an ordinary checkpoint, and return it."""
     config = model.config
@@ -66,8 +58,12 @@ def _train(
     if arguments.opinion_words and not masks:
         raise ValueError("--opinion_words chooses what SentiBERT masks. Add --config_overrides masked_lm=true.")
     opinion_words = arguments.opinion_words or ("sentiwordnet" if masks and arguments.preset else None)
-    collator = TreeCollator(processor, opinion_words)
-    rows = _rows(splits["train"], processor, config)
+    make_row = RowMaker(processor, config)
+    make_row.check(splits["train"])
+    rows = [make_row(example) for example in splits["train"]]
+    collator = (
+        VaryingCollator(make_row, opinion_words, run.seed) if run.augment else TreeCollator(processor, opinion_words)
+    )
     if config.model_type == "sentibert":
         check_trees_fit(splits["validation"], processor, config.max_tokens)
         if not (model.span_scorer.is_trained.all() or any(example.tree for example in splits["train"])):
@@ -85,6 +81,7 @@ def _train(
         train_dataset=rows,
         eval_dataset=splits["validation"],
         processing_class=processor,
+        sources=sources,
     )
     metrics = trainer.train(resume_from_checkpoint=checkpoint).metrics
     trainer.save_state()
@@ -139,17 +136,21 @@ def run_training(argv: Sequence[str]) -> None:
     splits, judges = {}, {}
     for split, examples in corpus.splits.items():
         if run.do_train:
-            splits[split], judges[split] = rename_labels(examples, config.labels), best_class(config.labels)
+            splits[split], judges[split] = rename_labels(examples, config.labels), Judge(config)
         else:
             splits[split], judges[split] = match_labels(config, examples)
+    sources = read_sources(data, config, run.seed)
     if run.do_train:
+        splits["train"] += [example for source in sources for example in source.train]
         choose_defaults(run, arguments, data, config, len(splits["train"]))
-        model = _train(model, TreeProcessor(tokenizer, config.window_size), splits, arguments, run)
+        model = _train(model, TreeProcessor(tokenizer, config.window_size), splits, sources, arguments, run)
     if not run.should_save:
         return
     explainer = Explainer(model.to(run.device), tokenizer)
     if run.do_eval:
-        scores = score(explainer, splits["validation"], judges["validation"], run.per_device_eval_batch_size)
+        scores = validate(
+            explainer, splits["validation"], judges["validation"], sources, run.per_device_eval_batch_size
+        )
         _report(run, "eval", {f"eval_{name}": value for name, value in scores.items()})
     if run.do_predict:
         _predict(explainer, splits["test"], judges["test"], run)

@@ -21,13 +21,14 @@ _SETTINGS = (
     "per_device_train_batch_size",
     "gradient_accumulation_steps",
     "seed",
+    "augment",
 )
 
 
 def _recipe(model: ModelArguments, run: RunArguments, examples: list[Example], labels: list[str]) -> dict[str, object]:
     digest = hashlib.sha256()
     for example in examples:
-        digest.update(ascii((example.text, example.label, example.tree)).encode())
+        digest.update(ascii((example.text, example.label, example.tree, example.weight)).encode())
     settings = {name: getattr(run, name) for name in _SETTINGS}
     return json.loads(json.dumps(asdict(model) | settings | {"labels": labels, "training_data": digest.hexdigest()}))
 

@@ -12,6 +12,7 @@ from .arguments import RUN_HELP, option
 class RunArguments(TrainingArguments):
     """`TrainingArguments` with our defaults. Those left as None are chosen for the model and the data."""
 
+    augment: bool = option(RUN_HELP["augment"], False)
     learning_rate: float | None = option(RUN_HELP["learning_rate"])
     head_learning_rate: float | None = option(RUN_HELP["head_learning_rate"])
     num_train_epochs: float | None = option(RUN_HELP["num_train_epochs"])
@@ -52,6 +53,8 @@ class RunArguments(TrainingArguments):
         self.metric_for_best_model = metric or "accuracy"
         super().__post_init__()
         self.do_eval, self.metric_for_best_model = do_eval, metric
+        # The collators choose what the model gets.
+        self.remove_unused_columns = False
         self.dataloader_pin_memory = self.dataloader_pin_memory and self.device.type != "cpu"
         # TraceNet's last projection gets no gradient, nor does the parser on a batch without trees.
         if self.ddp_find_unused_parameters is None:

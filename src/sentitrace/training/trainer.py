@@ -7,9 +7,29 @@ import torch
 from transformers import Trainer
 
 from ..data.examples import Example
-from ..evaluation.label_matching import best_class
-from ..evaluation.scoring import score
+from ..evaluation.label_matching import Judge
+from ..evaluation.scoring import explain_all, score, score_texts
 from ..modeling.explainer import Explainer
+from .sources import Source
+
+
+def validate(
+    explainer: Explainer, examples: Sequence[Example], judge: Judge, sources: Sequence[Source], batch_size: int
+) -> dict[str, float]:
+    """The main data's scores, and each extra file's accuracy.
+
+    `joint_accuracy` is halfway between the main data's accuracy and that of all the extra files' examples together.
+    """
+    scores = score(explainer, examples, judge, batch_size)
+    right = count = 0.0
+    for source in sources:
+        results = explain_all(explainer, source.validation, batch_size)
+        if own := score_texts(source.validation, results, source.judge):
+            scores[f"accuracy_on_{source.name}"] = own["accuracy"]
+            right, count = right + own["accuracy"] * len(results), count + len(results)
+    if sources:
+        scores["joint_accuracy"] = (scores["accuracy"] + (right / count if count else scores["accuracy"])) / 2
+    return scores
 
 
 class SentiTraceTrainer(Trainer):
@@ -17,6 +37,10 @@ class SentiTraceTrainer(Trainer):
 
     optimizer: torch.optim.Optimizer | None
     control: Any
+
+    def __init__(self, *args: Any, sources: Sequence[Source], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.sources = sources
 
     @property
     def bare_model(self) -> Any:
@@ -41,7 +65,8 @@ class SentiTraceTrainer(Trainer):
         """Score as `sentitrace evaluate` does. With several processes, each scores all the examples."""
         explainer = Explainer(self.bare_model, self.processing_class.tokenizer)
         examples = eval_dataset or self.eval_dataset
-        scores = score(explainer, examples, best_class(explainer.labels), self.args.per_device_eval_batch_size)
+        judge = Judge(self.bare_model.config)
+        scores = validate(explainer, examples, judge, self.sources, self.args.per_device_eval_batch_size)
         metrics = {f"{metric_key_prefix}_{name}": value for name, value in scores.items()}
         self.log(dict(metrics))
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)

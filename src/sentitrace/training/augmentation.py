@@ -1,0 +1,115 @@
+"""Varies training examples in ways that keep their labels: how they are typed, and what stands beside them."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import torch
+
+from ..data.examples import Example
+from ..tokenization_tree.collation import TreeCollator
+from ..tokenization_tree.trees import Span, Tree
+from .rows import SIDE_LABELS, RowMaker
+
+JOINED_BATCHES = 0.15
+# Capitals take about twice the tokens, so whole batches get them, and the others stay short.
+CAPITAL_BATCHES = 0.03
+STOP_CHANGED = 0.2
+LOWER_CASE = 0.1
+APOSTROPHES_DROPPED = 0.1
+
+
+def _with_tree(example: Example, tree: Tree) -> Example:
+    return replace(Example.from_tree(tree, example.origin), weight=example.weight)
+
+
+def retype(example: Example, change: Callable[[str], str]) -> Example:
+    """The example with its text, or each word of its tree, changed."""
+    if example.tree:
+        return _with_tree(example, replace(example.tree, words=tuple(map(change, example.tree.words))))
+    return replace(example, text=change(example.text))
+
+
+def toggle_stop(example: Example) -> Example:
+    """Drop a final full stop, or give one to a text that ends in a word."""
+    if not (tree := example.tree):
+        text = example.text.rstrip()
+        return replace(example, text=text + "." if text[-1].isalnum() else re.sub(r"(?<=\w) ?\.$", "", text))
+    last = len(tree.words) - 1
+    if last == 0 or tree.words[last] != ".":
+        return example
+    # The stop's parent and its sibling become one node, with the parent's label.
+    by_end = sorted(zip(tree.spans, tree.labels, strict=True), key=lambda node: node[0][1])
+    labels = {(start, min(end, last)): label for (start, end), label in by_end if start < last}
+    return _with_tree(example, Tree.from_spans(tree.words[:last], labels))
+
+
+def join(first: Example, second: Example, label: str | None) -> Example:
+    """Two examples as one text. If both have trees, these keep their labels under a new root."""
+    weight = (first.weight + second.weight) / 2
+    if not (first.tree and second.tree):
+        opening = first.text.rstrip()
+        return Example(f"{opening}{'.' * opening[-1].isalnum()} {second.text}", label, first.origin, weight=weight)
+    words, shift = first.tree.words + second.tree.words, len(first.tree.words)
+    labels: dict[Span, str | None] = {(0, len(words)): label}
+    labels |= zip(first.tree.spans, first.tree.labels, strict=True)
+    labels |= zip([(start + shift, end + shift) for start, end in second.tree.spans], second.tree.labels, strict=True)
+    return replace(Example.from_tree(Tree.from_spans(words, labels), first.origin), weight=weight)
+
+
+class VaryingCollator(TreeCollator):
+    """A collator for `RowMaker`'s rows that varies each batch.
+
+    Its draws are seeded by the batch's contents, so a resumed run sees what an unbroken one does.
+    """
+
+    def __init__(self, make_row: RowMaker, opinion_words: str | None, seed: int) -> None:
+        super().__init__(make_row.processor, opinion_words)
+        self.make_row, self.seed = make_row, seed
+
+    def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
+        """Join the rows in pairs, or vary how each is typed."""
+        draws = random.Random(ascii([self.seed, *(row["input_ids"] for row in rows)]))
+        keeps_trees = self.make_row.uses_trees
+        examples = [row["example"] if keeps_trees else replace(row["example"], tree=None) for row in rows]
+        is_short = 2 * max(len(row["input_ids"]) for row in rows) <= self.processor.window_size
+        if is_short and draws.random() < JOINED_BATCHES:
+            varied = self._joined(examples)
+        elif is_short and draws.random() < CAPITAL_BATCHES:
+            varied = [self.make_row(retype(example, str.upper)) for example in examples]
+        else:
+            varied = [self.make_row(self._retyped(example, draws)) for example in examples]
+        # A given tree is never cut, so one that has outgrown the encoder is read as it was written.
+        limit = self.make_row.config.max_tokens or float("inf")
+        fits = all(len(row["input_ids"]) <= limit for row in varied if "node_spans" in row)
+        return super().__call__(varied if fits else rows)
+
+    def _retyped(self, example: Example, draws: random.Random) -> Example:
+        if draws.random() < STOP_CHANGED:
+            example = toggle_stop(example)
+        if draws.random() < LOWER_CASE:
+            example = retype(example, str.lower)
+        if draws.random() < APOSTROPHES_DROPPED and not example.tree:
+            example = retype(example, lambda text: re.sub(r"(?<=\w)['’](?=\w)", "", text))
+        return example
+
+    def _joined(self, examples: Sequence[Example]) -> list[dict[str, Any]]:
+        """Pair any two trees, and texts of the same side. A pair of one side has that side as its label."""
+        sides, groups, rows = self.make_row.sides, defaultdict(list), []
+        for example in examples:
+            groups[None if example.tree else sides.get(example.label, example.label)].append(example)
+        for group in groups.values():
+            for first, second in zip(group[::2], group[1::2], strict=False):
+                if sides:
+                    side = sides.get(first.label)
+                    label = SIDE_LABELS[side] if side and side == sides.get(second.label) else None
+                else:
+                    label = first.label if first.label == second.label else None
+                rows.append(self.make_row(join(first, second, label)))
+                if first.tree and second.tree:
+                    rows[-1]["sentence_ids"] = [0] * len(first.tree.words) + [1] * len(second.tree.words)
+            rows += map(self.make_row, group[len(group) // 2 * 2 :])
+        return rows

@@ -1,0 +1,57 @@
+"""Further labelled files that train beside the main data, with the same classes or coarser ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..data.examples import Example, rename_labels, usable
+from ..data.files import Columns, read_examples
+from ..evaluation.label_matching import Judge, match_labels
+from .arguments import DataArguments
+from .corpus import divide
+from .rows import side_label
+
+MAX_HELD_OUT = 200
+
+
+@dataclass(frozen=True)
+class Source:
+    """An extra file. `train` has weights and the labels that `RowMaker` takes; `judge` scores `validation`."""
+
+    name: str
+    train: list[Example]
+    validation: list[Example]
+    judge: Judge
+
+
+def _names(paths: Sequence[Path]) -> list[str]:
+    """The files' names in the metrics, numbered if they would clash."""
+    stems = [path.stem for path in paths]
+    return [stem if stems.count(stem) == 1 else f"{stem}_{number}" for number, stem in enumerate(stems, start=1)]
+
+
+def _read(path: Path, data: DataArguments) -> list[Example]:
+    """Read with the main data's column names, and failing that with the usual ones."""
+    try:
+        return read_examples(path, Columns(data.text_column, data.label_column))
+    except ValueError:
+        if data.text_column or data.label_column:
+            return read_examples(path)
+        raise
+
+
+def read_sources(data: DataArguments, config: Any, seed: int) -> list[Source]:
+    """Read `--extra_files`, holding out a tenth of each, up to `MAX_HELD_OUT` examples."""
+    paths = [Path(file) for file in data.extra_files or []]
+    weights = data.extra_weights or [1.0] * len(paths)
+    if len(weights) != len(paths) or not all(0 < weight < float("inf") for weight in weights):
+        raise ValueError(f"--extra_weights needs a number above 0 for each of the {len(paths)} --extra_files.")
+    sources = []
+    for name, path, weight in zip(_names(paths), paths, weights, strict=True):
+        examples, judge = match_labels(config, usable(_read(path, data)))
+        validation, train = divide(examples, min(len(examples) // 10, MAX_HELD_OUT), seed)
+        if judge.sides:
+            train = rename_labels(train, {side: side_label(config, side, path) for side in judge.sides})
+        sources.append(Source(name, [replace(example, weight=weight) for example in train], validation, judge))
+    return sources
