@@ -1,4 +1,4 @@
-"""Trains a model on SST alone, chooses its epoch on dev, and scores it once on test."""
+"""Trains a model on SST alone, chooses its weights on dev, and scores it once on test."""
 
 import argparse
 import json
@@ -23,6 +23,7 @@ def main() -> None:
     out, program = Path("runs", f"sst-only-{kind}"), [sys.executable, "-m", "sentitrace"]
 
     recipe = f"--model_type {kind} {ROBERTA} --task_name {TASKS[kind]} --lora_rank 8 --seed {SEED} --bf16 --use_cpu"
+    recipe += " --average_checkpoints" * (kind == "tracenet")
     if not (out / "train_results.json").exists():
         subprocess.run(
             [*program, "train", *recipe.split(), "--data_dir", sst, "--do_train", "--output_dir", out], check=True
@@ -30,9 +31,8 @@ def main() -> None:
     scoring = ["evaluate", str(out / "adapter"), "--task", TASKS[kind], "--data-dir", sst, "--split", "test", "--json"]
     test = json.loads(subprocess.run([*program, *scoring], check=True, stdout=subprocess.PIPE).stdout)
     history = json.loads((out / "trainer_state.json").read_text())["log_history"]
-    dev = [row for row in history if "eval_accuracy" in row]
-    minutes = json.loads((out / "train_results.json").read_text())["train_runtime"] / 60
-    record(f"sst-only-{kind}", SEED, {"recipe": recipe, "training_minutes": minutes, "dev": dev, "test": test})
+    dev = [row for row in history if {"eval_accuracy", "average_accuracy"} & set(row)]
+    record(f"sst-only-{kind}", SEED, {"recipe": recipe, "dev": dev, "test": test})
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
             inferred from numbers and well-known sentiment names.
         head_size: The width d of the layers above the encoder.
         head_dropout: Dropout in those layers.
+        effect_head_size: The width of the effect head, or 0 if none was fitted.
         window_size: The most tokens, special ones included, that the encoder reads at once.
         special_tokens: How many special tokens the tokenizer puts before a text, and how many after it.
         encoder_name: The pretrained encoder that training started from.
@@ -41,6 +42,7 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
     label_values: Any = "infer"
     head_size: int = 256
     head_dropout: float = 0.1
+    effect_head_size: int = 0
     window_size: int = DEFAULT_WINDOW_SIZE
     special_tokens: Any = None
     encoder_name: str | None = None

@@ -24,6 +24,7 @@ from ..tokenization_tree.windows import pack_words
 from ..tokenization_tree.words import split_words
 from .cky import decode_trees
 from .composition import Correlation
+from .effect_head import EffectHead
 from .explainer import Explainer
 from .explanation import Explanation
 from .explanation_pipeline import ExplanationPipeline
@@ -37,3 +38,4 @@ from .span_parser import SpanScorer
 from .spans import span_mask
 from .sparsemax import sparsemax
 from .window_batch import combine_windows
+from .window_reader import WindowReader

@@ -1,96 +1,61 @@
 """The one path from texts to explanations, shared by the custom pipeline and `sentitrace.load`."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
 import torch
 
-from ..tokenization_tree.padding import pad_texts
-from ..tokenization_tree.processing_tree import ReadText, TreeProcessor, as_text
+from ..tokenization_tree.processing_tree import as_text
 from ..tokenization_tree.trees import Span, top_down
-from ..tokenization_tree.windows import Features, split_windows
+from .effect_head import word_states
 from .explanation import Explanation, Phrase, Sentence, Word, polarity_of, sentiment_of
-from .spans import span_mask
-from .window_batch import combine_windows
+from .window_batch import WindowBatch
+from .window_reader import DEFAULT_BATCH_SIZE, Window, WindowReader, text_probabilities, window_shares
 
-DEFAULT_BATCH_SIZE = 32
-
-
-@dataclass
-class _Window:
-    """A window's features, its words' offsets in the text, and its row of the model's output, padding included."""
-
-    features: Features
-    words: list[Span]
-    output: dict[str, torch.Tensor]
-
-    @property
-    def size(self) -> int:
-        """The number of the text's own tokens."""
-        return self.features["word_spans"][-1][1] - self.features["word_spans"][0][0]
-
-    def offsets(self, start: int, end: int) -> dict[str, Any]:
-        """The character offsets of a range of words."""
-        return {"start": self.words[start][0], "end": self.words[end - 1][1]}
-
-    def word_weights(self) -> torch.Tensor:
-        """TraceNet's weights as layers × words. Words that share a subword share its weight equally."""
-        weights = self.output["item_weights"].float()
-        covered = span_mask(torch.tensor(self.features["word_spans"]), weights.shape[-1])
-        return weights @ (covered / covered.sum(0).clamp(min=1)).T
+# Gives each window of some texts, once it has been run, an output named "effects".
+MeasureEffects = Callable[[WindowReader, Sequence[tuple[str, list[Window]]], int], None]
 
 
-class Explainer:
+class Explainer(WindowReader):
     """Explains texts with a model of either kind."""
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
-        self.model = model
-        self.processor = TreeProcessor(tokenizer, model.config.window_size)
+        super().__init__(model, tokenizer)
         self.labels = model.config.labels
         self.label_values = model.config.label_values
 
-    def __call__(self, texts: Iterable[object], batch_size: int = DEFAULT_BATCH_SIZE) -> list[Explanation]:
-        """Explain each text, in the order given."""
-        read: list[tuple[str, list[_Window], str]] = []
+    def __call__(
+        self, texts: Iterable[object], batch_size: int = DEFAULT_BATCH_SIZE, measure: MeasureEffects | None = None
+    ) -> list[Explanation]:
+        """Explain each text, in the order given. `measure` takes the place of the effect head."""
+        read: list[tuple[str, list[Window], str]] = []
         for text in map(as_text, texts):
             try:
-                read.append((text, self._windows(self.processor.read(text)), "The text is blank."))
+                read.append((text, self.windows(text), "The text is blank."))
             except ValueError as refusal:
                 read.append((text, [], str(refusal)))
-        self._run([window for _, windows, _ in read for window in windows], batch_size)
         warnings = self._model_warnings()
+        uses_head = measure is None and self.model.effect_head is not None
+        if uses_head and not self.model.effect_head.describes(self.model):
+            uses_head = False
+            warnings.append(
+                "This model has changed since its word effects were fitted, so they are left out. Fit them again "
+                "with `sentitrace train --fit_effects`, or ask for exact ones."
+            )
+        self.run((window for _, own, _ in read for window in own), batch_size, self._effects if uses_head else None)
+        if measure is not None:
+            measure(self, [(text, windows) for text, windows, _ in read], batch_size)
         return [
             self._assemble(text, windows, warnings) if windows else Explanation(text=text, warnings=[reason])
             for text, windows, reason in read
         ]
 
-    def _windows(self, text: ReadText) -> list[_Window]:
-        if not text.words:
-            return []
-        windows, end = [], 0
-        for features in split_windows(text.features, self.processor.window_size):
-            start, end = end, end + len(features["word_spans"])
-            windows.append(_Window(features, text.words[start:end], {}))
-        return windows
-
-    @torch.no_grad()
-    def _run(self, windows: Sequence[_Window], batch_size: int) -> None:
-        """Fill in each window's output, batching windows of similar length."""
-        ordered = sorted(windows, key=lambda window: len(window.features["input_ids"]))
-        was_training = self.model.training
-        self.model.eval()
-        try:
-            for start in range(0, len(ordered), batch_size):
-                chunk = ordered[start : start + batch_size]
-                batch = pad_texts([[window.features] for window in chunk], self.processor.tokenizer.pad_token_id or 0)
-                batch = {name: tensor.to(self.model.device) for name, tensor in batch.items()}
-                output = {name: tensor.cpu() for name, tensor in self.model(**batch, return_dict=True).items()}
-                for row, window in enumerate(chunk):
-                    window.output = {name: tensor[row] for name, tensor in output.items()}
-        finally:
-            self.model.train(was_training)
+    def _effects(
+        self, batch: WindowBatch, hidden_states: Sequence[torch.Tensor], logits: torch.Tensor
+    ) -> dict[str, torch.Tensor]:
+        states = word_states(hidden_states, batch.word_tokens)
+        return {"effects": self.model.effect_head(states, logits.float().softmax(-1), batch.word_mask)}
 
     def _model_warnings(self) -> list[str]:
         if self.model.config.model_type != "sentibert":
@@ -115,17 +80,25 @@ class Explainer:
             "probabilities": dict(zip(self.labels, probabilities, strict=True)),
         }
 
-    def _assemble(self, text: str, windows: list[_Window], warnings: list[str]) -> Explanation:
-        sizes = torch.tensor([window.size for window in windows])
-        logits = torch.stack([window.output["logits"] for window in windows])
-        probabilities = combine_windows(logits, sizes, torch.zeros_like(sizes), 1)[0].exp().tolist()
-
-        layers = []
+    def _assemble(self, text: str, windows: list[Window], warnings: list[str]) -> Explanation:
+        probabilities = text_probabilities(windows).tolist()
+        # A window's part in the label is also its words' part in the effects and weights.
+        shares = list(zip(windows, window_shares(windows), strict=True))
+        layers, effects = [], []
         if "item_weights" in windows[0].output:
-            shares = zip(windows, sizes / sizes.sum(), strict=True)
-            layers = torch.cat([window.word_weights() * share for window, share in shares], 1).tolist()
+            layers = torch.cat([own.by_word(own.output["item_weights"]) * share for own, share in shares], 1).tolist()
+        if "effects" in windows[0].output:
+            column = 0 if self.label_values else probabilities.index(max(probabilities))
+            for window, share in shares:
+                effects += (window.output["effects"][: len(window.words), column].float() * share).tolist()
         words = [
-            Word(text=text[start:end], start=start, end=end, weight=layers[-1][index] if layers else None)
+            Word(
+                text=text[start:end],
+                start=start,
+                end=end,
+                effect=effects[index] if effects else None,
+                weight=layers[-1][index] if layers else None,
+            )
             for index, (start, end) in enumerate(span for window in windows for span in window.words)
         ]
         phrases: list[Phrase] = []
@@ -150,7 +123,7 @@ class Explainer:
             _layer_weights=layers,
         )
 
-    def _add_tree(self, window: _Window, phrases: list[Phrase]) -> dict[Span, int]:
+    def _add_tree(self, window: Window, phrases: list[Phrase]) -> dict[Span, int]:
         """Append a window's nodes to `phrases`, and return where each span of words went."""
         count = 2 * len(window.words) - 1
         spans, children = window.output["node_spans"][:count].tolist(), window.output["node_children"].tolist()

@@ -13,6 +13,7 @@ from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
 from ..configuration.checkpoint_code import TravellingCode
 from ..configuration.configuration_base import SentiTraceConfig
 from ..tokenization_tree.processing_tree import HUB_ARGUMENTS
+from .effect_head import EffectHead
 from .explainer import Explainer
 from .explanation import Explanation
 from .pretrained_encoder import encoder_commit, load_encoder
@@ -65,6 +66,7 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         self._encoder_takes_types = "token_type_ids" in inspect.signature(self.encoder.forward).parameters
         self.dropout = nn.Dropout(config.head_dropout)
         self.classifier = self._new_classifier()
+        self.effect_head = EffectHead(config) if config.effect_head_size else None
 
     @classmethod
     def from_encoder(cls, name: str | os.PathLike[str], *, preset: str | None = None, **kwargs: Any) -> Self:
@@ -114,6 +116,12 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         with torch.no_grad():
             self._init_weights(classifier)
         self.classifier = classifier.train(self.training)
+        self._reset_effect_head(0)
+
+    def _reset_effect_head(self, size: int) -> None:
+        """Put an unfitted head of that width in place of any other. 0 leaves none."""
+        self.config.effect_head_size = size
+        self.effect_head = EffectHead(self.config).to(self.device).train(self.training) if size else None
 
     def _new_classifier(self) -> nn.Linear:
         return nn.Linear(self.config.head_size, self.config.num_labels)

@@ -84,8 +84,13 @@ class Tracer(nn.Module):
         is_hidden = is_selected & (torch.rand_like(item_weights) < item_weights)
         return items.masked_fill(is_hidden[..., None], 0)
 
-    def forward(self, tokens: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """The states h_k (batch × layers × d) and weights l_k (batch × layers × tokens) of the real `tokens`."""
+    def forward(self, tokens: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """Trace the real `tokens`.
+
+        Returns:
+            The states h_k (batch × layers × d), the weights l_k (batch × layers × tokens), and the scaled scores
+            behind the last layer's weights (batch × tokens).
+        """
         projected = [projection(tokens) for projection in self.projections]
         # The paper leaves l_0 open. Its authors' code spreads it over the padding too.
         weights = mask / mask.sum(-1, keepdim=True)
@@ -100,7 +105,7 @@ class Tracer(nn.Module):
             weights = sparsemax(scale * scores, mask)
             states.append(state)
             item_weights.append(weights)
-        return torch.stack(states, 1), torch.stack(item_weights, 1)
+        return torch.stack(states, 1), torch.stack(item_weights, 1), scale * scores
 
 
 class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
@@ -159,7 +164,7 @@ class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
 
     def _classify(self, tokens: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """The logits of the tokens under `mask`, and each layer's weights on them."""
-        states, item_weights = self.tracer(tokens, mask)
+        states, item_weights, _ = self.tracer(tokens, mask)
         state = states.mean(1) if self.config.aggregation == "mean" else states[:, self.config.aggregation_layer]
         return self.classifier(self.dropout(state)), item_weights
 

@@ -33,7 +33,7 @@ WEIGHTS = {
 
 
 def main() -> None:
-    """Prepare the data, and train."""
+    """Prepare the data, train, and fit the word effects. A stage that has finished is not run again."""
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options, such as --bf16, go to the training.")
     parser.add_argument("name", choices=RECIPES)
     parser.add_argument("data", type=Path, help="The folder of the public data sets.")
@@ -41,13 +41,27 @@ def main() -> None:
     prepare(arguments.data)
     # MiniLM's vocabulary has no emoji, so to it those examples are noise.
     weights = {file: weight for file, weight in WEIGHTS.items() if not ("faces" in file and "mini" in arguments.name)}
-    options = [
-        *RECIPES[arguments.name].split(),
+    out = Path("runs", arguments.name)
+    shared = [
         *("--task_name", "sst5", "--data_dir", arguments.data / "sst"),
         *("--extra_files", *(OUT / file for file in weights), "--extra_weights", *weights.values()),
-        *("--augment", "--seed", SEED, "--do_train", "--output_dir", Path("runs", arguments.name), *others),
+        *("--seed", SEED, "--output_dir", out, *others),
     ]
-    sys.exit(subprocess.run([sys.executable, "-m", "sentitrace", "train", *map(str, options)]).returncode)
+    stages = {
+        "train": [
+            *RECIPES[arguments.name].split(),
+            "--augment",
+            "--eval_delay",
+            2,
+            "--average_checkpoints",
+            "--do_train",
+        ],
+        # Fitting on the adapter means fitting on the weights as they ship, in half precision.
+        "effects": ["--model_name_or_path", out / "adapter", "--fit_effects", "--per_device_eval_batch_size", 128],
+    }
+    for stage, options in stages.items():
+        if not (out / f"{stage}_results.json").exists():
+            subprocess.run([sys.executable, "-m", "sentitrace", "train", *map(str, [*options, *shared])], check=True)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import torch
 from hypothesis import settings
-from tiny import MODELS, make_model, save_encoder
+from tiny import MODELS, TREES, make_model, save_encoder
 
 from sentitrace import TreeProcessor
 from sentitrace.cli import main
@@ -77,5 +77,23 @@ def command(capsys):
         output = capsys.readouterr()
         assert bool(stop.value.code) == fails, output.err
         return output.err if fails else output.out
+
+    return run
+
+
+@pytest.fixture
+def treebank(tmp_path):
+    for split in ("train", "dev", "test"):
+        (tmp_path / f"{split}.txt").write_text("\n".join(TREES * 4))
+    return tmp_path
+
+
+@pytest.fixture
+def train(command, encoder, tmp_path):
+    def run(kind, *arguments, start=None, out="out", fails=False):
+        options = ["--model_type", kind, "--model_name_or_path", start or encoder(), "--output_dir", tmp_path / out]
+        options += [] if start else ["--config_overrides", "head_size=64"]
+        output = command("train", *options, "--do_train", "--use_cpu", "--num_train_epochs", 1, *arguments, fails=fails)
+        return output if fails else tmp_path / out
 
     return run

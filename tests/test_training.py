@@ -5,7 +5,7 @@ import datasets
 import pytest
 import torch
 from safetensors.torch import load_file
-from tiny import TEXTS, TREES
+from tiny import TEXTS
 
 import sentitrace
 
@@ -19,24 +19,6 @@ def reviews(tmp_path):
     path = tmp_path / "reviews.csv"
     path.write_text("text,label\n" + "".join(f"{text},{label}\n" for text, label in REVIEWS * 4))
     return path
-
-
-@pytest.fixture
-def treebank(tmp_path):
-    for split in ("train", "dev", "test"):
-        (tmp_path / f"{split}.txt").write_text("\n".join(TREES * 4))
-    return tmp_path
-
-
-@pytest.fixture
-def train(command, encoder, tmp_path):
-    def run(kind, *arguments, start=None, out="out", fails=False):
-        options = ["--model_type", kind, "--model_name_or_path", start or encoder(), "--output_dir", tmp_path / out]
-        options += [] if start else ["--config_overrides", "head_size=16"]
-        output = command("train", *options, "--do_train", "--use_cpu", "--num_train_epochs", 1, *arguments, fails=fails)
-        return output if fails else tmp_path / out
-
-    return run
 
 
 def test_a_csv_trains_a_model_that_knows_its_label_names(train, kind, reviews, tmp_path, caplog):
@@ -103,6 +85,23 @@ def test_the_checkpoint_that_validated_best_is_kept(train, reviews, rank, monkey
         "tracenet", "--train_file", reviews, "--num_train_epochs", 3, "--lora_rank", rank, "--head_learning_rate", 0.05
     )
     assert sentitrace.load(out)("good").score == pytest.approx(seen[1], abs=1e-6) != seen[2]
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+@pytest.mark.parametrize("helps", [False, True])
+def test_the_average_of_checkpoints_is_kept_only_if_it_validates_better(train, reviews, rank, helps, monkeypatch):
+    seen = []
+
+    def given_score(explainer, *_):
+        seen.append(explainer.model.classifier.weight.detach().clone())
+        return {"accuracy": [0.6, 0.5, 0.7 if helps else 0.4][len(seen) - 1]}
+
+    monkeypatch.setattr("sentitrace.training.trainer.score", given_score)
+    out = train(
+        "tracenet", "--train_file", reviews, "--num_train_epochs", 2, "--lora_rank", rank, "--average_checkpoints"
+    )
+    expected = (seen[0] + seen[1]) / 2 if helps else seen[0]
+    torch.testing.assert_close(load_file(out / "model.safetensors")["classifier.weight"], expected)
 
 
 def test_new_labels_keep_a_checkpoints_parser(train, treebank, reviews):

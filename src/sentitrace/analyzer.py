@@ -6,8 +6,10 @@ from typing import Any, overload
 
 import torch
 
-from .modeling.explainer import DEFAULT_BATCH_SIZE, Explainer
+from .effects.deletion import leave_one_out
+from .modeling.explainer import Explainer
 from .modeling.explanation import Explanation
+from .modeling.window_reader import DEFAULT_BATCH_SIZE
 from .models import DEFAULT_MODEL
 from .models.loading import load_model
 from .tokenization_tree.processing_tree import TreeProcessor, is_one_text
@@ -30,16 +32,19 @@ class Analyzer:
         self.processor = TreeProcessor(getattr(processor, "tokenizer", processor), model.config.window_size)
 
     @overload
-    def __call__(self, texts: str, *, batch_size: int = ...) -> Explanation: ...  # type: ignore[overload-overlap]
+    def __call__(self, texts: str, *, exact: bool = ..., batch_size: int = ...) -> Explanation: ...  # type: ignore[overload-overlap]
 
     @overload
-    def __call__(self, texts: Iterable[object], *, batch_size: int = ...) -> list[Explanation]: ...
+    def __call__(self, texts: Iterable[object], *, exact: bool = ..., batch_size: int = ...) -> list[Explanation]: ...
 
-    def __call__(self, texts: Any, *, batch_size: int = DEFAULT_BATCH_SIZE) -> Explanation | list[Explanation]:
+    def __call__(
+        self, texts: Any, *, exact: bool = False, batch_size: int = DEFAULT_BATCH_SIZE
+    ) -> Explanation | list[Explanation]:
         """Explain one text, or many in the order given. None and NaN count as blank, and a number as its text.
 
         Args:
             texts: A text, or a list, generator, array or column of them.
+            exact: Measure each word's effect by leaving it out, at an encoder pass a word. It needs no effect head.
             batch_size: How many windows the encoder reads at once.
         """
         if batch_size < 1:
@@ -47,7 +52,8 @@ class Analyzer:
         if hasattr(texts, "columns") or hasattr(texts, "column_names"):
             raise TypeError('Expected texts, but got a whole table. Pass one column, as in table["text"].')
         explain = Explainer(self.model, self.processor.tokenizer)
-        return explain([texts], batch_size)[0] if is_one_text(texts) else explain(texts, batch_size)
+        results = explain([texts] if is_one_text(texts) else texts, batch_size, leave_one_out if exact else None)
+        return results[0] if is_one_text(texts) else results
 
 
 def _find_device(device: str | int | torch.device | None) -> torch.device:

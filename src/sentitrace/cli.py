@@ -75,20 +75,21 @@ def _texts(arguments: Sequence[str]) -> Iterator[str]:
 def explain(
     texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help='The texts. "-" reads one a line from stdin.')],
     model: Annotated[str, typer.Option(help=_MODEL_HELP)] = DEFAULT_MODEL,
+    exact: Annotated[bool, typer.Option("--exact", help="Measure effects by leaving out each word; slower.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object a line.")] = False,
     device: DeviceOption = None,
     backend: BackendOption = Backend.TORCH,
     batch_size: BatchSizeOption = 32,
     revision: RevisionOption = None,
 ) -> None:
-    """Show each text's label, and its phrase tree or key words."""
+    """Show each text's label, the words that moved it, and its phrase tree or key words."""
     from .drawing import draw
 
     inputs = list(_texts(texts))
     analyzer = _load(model, device, backend, revision)
     step = 32 * batch_size
     for start in range(0, len(inputs), step):
-        for result in analyzer(inputs[start : start + step], batch_size=batch_size):
+        for result in analyzer(inputs[start : start + step], exact=exact, batch_size=batch_size):
             if as_json:
                 print(json.dumps(result.to_dict()))
             else:
@@ -104,6 +105,10 @@ def evaluate(
     file: Annotated[Path | None, typer.Option(help="A labelled CSV, TSV, JSON Lines or Penn tree file.")] = None,
     text_column: Annotated[str | None, typer.Option(help="The file's text column.")] = None,
     label_column: Annotated[str | None, typer.Option(help="The file's label column.")] = None,
+    explanations: Annotated[
+        bool, typer.Option("--explanations", help="Also compare ways to rank words. It needs no labels.")
+    ] = False,
+    max_explained: Annotated[int, typer.Option(min=1, help="How many texts --explanations samples.")] = 100,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object, with fractions.")] = False,
     device: DeviceOption = None,
     backend: BackendOption = Backend.TORCH,
@@ -117,24 +122,32 @@ def evaluate(
         raise ValueError("--data-dir and --split go with --task; --text-column and --label-column go with --file.")
     from .data.examples import usable
     from .data.files import Columns, read_examples
+    from .data.rationales import read_rationales
     from .data.sst import check_task_suits, load_task
+    from .drawing import draw_scores
+    from .evaluation.faithfulness import choose_cases, score_explanations
     from .evaluation.label_matching import match_labels
     from .evaluation.scoring import score
     from .modeling.explainer import Explainer
 
+    columns = Columns(text_column, label_column)
     if file is not None:
-        examples = usable(read_examples(file, Columns(text_column, label_column)))
+        examples = read_examples(file, columns, needs_labels=not explanations)
     else:
         (examples,) = load_task(str(task), data_dir, [split or "test"]).splits.values()
+    labelled = usable(examples) if not explanations or any(example.label for example in examples) else []
+    rationales = read_rationales(file, columns) if file and explanations else {}
     analyzer = _load(model, device, backend, revision)
     check_task_suits(task, analyzer.model.config.model_type)
     explainer = Explainer(analyzer.model, analyzer.processor.tokenizer)
-    scores = score(explainer, *match_labels(analyzer.model.config, examples), batch_size)
+    scores = score(explainer, *match_labels(analyzer.model.config, labelled), batch_size) if labelled else {}
+    if explanations:
+        cases = choose_cases(explainer, [example.text for example in examples], max_explained, batch_size)
+        scores["explanations"] = score_explanations(explainer, cases, rationales, batch_size)
     if as_json:
         print(json.dumps(scores))
     else:
-        for name, value in scores.items():
-            print(f"{name:<20}{value:>8{',' if isinstance(value, int) else '.2%'}}")
+        draw_scores(scores)
 
 
 @app.command()

@@ -1,8 +1,10 @@
-"""Draws an explanation in a terminal. Colour only repeats what the labels say."""
+"""Draws explanations and scores in a terminal. Colour only repeats what the labels say."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 from .console import printable
@@ -10,6 +12,8 @@ from .modeling.explanation import Explanation, Word
 
 _KEY_WORDS_SHOWN = 8
 _NARROWEST_PHRASE = 24
+# As a share of the strongest.
+_FAINTEST_EFFECT = 0.1
 
 
 def _colour(polarity: float | None) -> str:
@@ -43,6 +47,17 @@ def _tree_lines(result: Explanation, width: int) -> Iterator[Text]:
         yield Text.assemble((f"{verdicts[index]:>{column}}  ", colour), (branch, "dim"), (words, colour))
 
 
+def _effects_line(words: list[Word]) -> Text:
+    """The words that moved the prediction most, strongest first."""
+    ranked = sorted(((word.effect or 0.0, word.text) for word in words), key=lambda item: -abs(item[0]))
+    line = Text("effects  ")
+    for effect, text in ranked[:_KEY_WORDS_SHOWN]:
+        if abs(effect) >= _FAINTEST_EFFECT * abs(ranked[0][0]):
+            line.append(printable(text), "green" if effect > 0 else "red").append(f" {effect:+.2f}  ", "dim")
+    line.rstrip()
+    return line
+
+
 def _layer_line(number: int, words: list[Word], weights: list[float], colour: str) -> Text:
     chosen = sorted((index for index, weight in enumerate(weights) if weight > 0), key=lambda index: -weights[index])
     line = Text(f"layer {number}  ")
@@ -55,7 +70,7 @@ def _layer_line(number: int, words: list[Word], weights: list[float], colour: st
 
 
 def draw(result: Explanation, console: Console | None = None) -> None:
-    """Print the text and its label, and then SentiBERT's tree or TraceNet's layers of key words."""
+    """Print the text, its label, its strongest effects, and SentiBERT's tree or TraceNet's layers of key words."""
     console = console or Console()
     colour = _colour(result.polarity)
     lines = [Text(printable(result.text), "bold")]
@@ -64,9 +79,25 @@ def draw(result: Explanation, console: Console | None = None) -> None:
         if result.polarity is not None:
             details += f", polarity {result.polarity:+.2f}"
         lines += [Text.assemble((printable(result.label), colour), (details, "dim")), Text()]
+    if result.words and result.words[0].effect is not None:
+        lines += [_effects_line(result.words), Text()]
     if result.phrases:
         lines += _tree_lines(result, console.width)
     for number, weights in enumerate(result._layer_weights, start=1):
         lines.append(_layer_line(number, result.words, weights, colour))
     lines += [Text(f"Warning: {warning}", "yellow") for warning in result.warnings]
     console.print(Text("\n").join([*lines, Text()]), soft_wrap=True)
+
+
+def draw_scores(scores: Mapping[str, Any]) -> None:
+    """Print what `sentitrace evaluate` measured."""
+    for name, value in scores.items():
+        if name != "explanations":
+            print(f"{name:<20}{value:>8{',' if isinstance(value, int) else '.2%'}}")
+    if found := scores.get("explanations"):
+        headings = ("compr.", "top compr.", "suff.", "masked compr.", "masked suff.", "agreement", "cost")
+        table = Table("method", *headings, box=None, pad_edge=False)
+        for name, measures in found["methods"].items():
+            table.add_row(name, *("" if value is None else f"{value:.2f}" for value in measures.values()))
+        print(f"\nExplanations of {found['texts']} texts. Lower is better for sufficiency and cost.")
+        Console(width=120).print(table)

@@ -59,9 +59,14 @@ def read_text(path: Path) -> str:
     return _as_text(path.read_bytes(), path)
 
 
+def split_lines(text: str) -> list[str]:
+    """The lines of a text, blank ones included. Unlike `str.splitlines`, only CR and LF end one."""
+    return [line.rstrip("\r\n") for line in io.StringIO(text, newline="")]
+
+
 def read_stdin_lines() -> list[str]:
     """The lines of standard input, blank ones included."""
     data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise ValueError(f"stdin: the input is over the limit of {MAX_FILE_BYTES // 2**30} GiB. Split it.")
-    return [line.rstrip("\r\n") for line in io.StringIO(_as_text(data, "stdin"), newline="")]
+    return split_lines(_as_text(data, "stdin"))

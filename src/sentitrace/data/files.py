@@ -9,10 +9,11 @@ from pathlib import Path
 from ..configuration.label_values import label_number
 from ..tokenization_tree.penn import PennError, read_penn_lines
 from ..tokenization_tree.processing_tree import MAX_TEXT_LENGTH, as_text
-from .decoding import read_text
+from .decoding import read_text, split_lines
 from .examples import Example
 from .tables import Row, read_delimited, read_json
 
+_TABLE_SUFFIXES = (".csv", ".tsv")
 _USUAL_NAMES = {
     "text": ("text", "sentence", "review", "reviewtext", "content", "comment", "tweet"),
     "label": ("label", "labels", "sentiment", "class", "rating", "stars"),
@@ -80,21 +81,42 @@ def _check_numbered(examples: Iterable[Example]) -> None:
         raise ValueError(f"{origin}: unknown label {label!r}. The file's other labels are numbers.")
 
 
-def read_examples(path: Path, columns: Columns | None = None, *, needs_labels: bool = True) -> list[Example]:
-    """Read a CSV, TSV, JSON, JSON Lines or Penn tree file, told apart by its contents."""
-    text = read_text(path)
-    columns = columns or Columns()
-    opening = text.lstrip()[:1]
+def _holds_trees(path: Path, text: str) -> bool:
+    return text.lstrip().startswith("(") and path.suffix.lower() not in _TABLE_SUFFIXES
+
+
+def _rows(path: Path, text: str, columns: Columns, needs_labels: bool) -> list[Row]:
+    opening, suffix = text.lstrip()[:1], path.suffix.lower()
     if not opening:
         raise ValueError(f"{path}: the file is empty.")
-    is_table = path.suffix.lower() in (".csv", ".tsv")
-    if opening == "(" and not is_table:
+    is_json = suffix in (".json", ".jsonl") or (opening in "{[" and suffix not in _TABLE_SUFFIXES)
+    if is_json:
+        return read_json(path, text)
+    if suffix == ".txt" and not needs_labels and not columns.text:
+        lines = split_lines(text)
+        if not columns.count_known(re.split(r"[,\t;|]", lines[0].replace('"', ""))):
+            return [(f"{path}, line {number}", {"text": line}) for number, line in enumerate(lines, start=1)]
+    return read_delimited(path, text, columns.count_known)
+
+
+def read_rows(path: Path, columns: Columns) -> list[Row]:
+    """The rows behind `read_examples`, with all their cells. A tree file has none."""
+    text = read_text(path)
+    return [] if _holds_trees(path, text) else _rows(path, text, columns, needs_labels=False)
+
+
+def read_examples(path: Path, columns: Columns | None = None, *, needs_labels: bool = True) -> list[Example]:
+    """Read a CSV, TSV, JSON, JSON Lines or Penn tree file, told apart by its contents.
+
+    If labels are not needed, a .txt file that is none of these has a text on each line.
+    """
+    text = read_text(path)
+    columns = columns or Columns()
+    if _holds_trees(path, text):
         try:
             examples = [Example.from_tree(tree, f"{path}, line {line}") for line, tree in read_penn_lines(text)]
         except PennError as error:
             raise ValueError(f"{path}, {error}.") from None
         _check_numbered(examples)
         return examples
-    is_json = path.suffix.lower() in (".json", ".jsonl") or (opening in "{[" and not is_table)
-    rows = read_json(path, text) if is_json else read_delimited(path, text, columns.count_known)
-    return examples_from_rows(rows, columns, path, needs_labels)
+    return examples_from_rows(_rows(path, text, columns, needs_labels), columns, path, needs_labels)

@@ -27,6 +27,12 @@ def save_adapter(model: Any, lora: Mapping[str, torch.Tensor], folder: Path) -> 
     model.config.to_json_file(folder / "config.json")
 
 
+def read_lora(folder: Path) -> dict[str, torch.Tensor]:
+    """The LoRA factors of the adapter in `folder`; none if there is no adapter."""
+    tensors = load_file(folder / ADAPTER_FILE) if (folder / ADAPTER_FILE).is_file() else {}
+    return {name: tensor for name, tensor in tensors.items() if name.startswith("encoder.")}
+
+
 def load_adapter(model_class: Any, folder: Path) -> tuple[Any, Any]:
     """Fetch an adapter's base encoder and merge the two. Returns an ordinary model and its tokenizer."""
     config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
@@ -44,4 +50,7 @@ def load_adapter(model_class: Any, folder: Path) -> tuple[Any, Any]:
     missing, unexpected = model.load_state_dict(tensors, strict=False)
     if wrong := [name for name in missing if not name.startswith("encoder.")] + unexpected:
         raise ValueError(f"{folder / ADAPTER_FILE} does not match its config.json, starting with {wrong[0]}.")
+    # Half precision has rounded the weights that the head was fitted on.
+    if model.effect_head is not None:
+        model.effect_head.seal(model)
     return model.eval(), tokenizer

@@ -51,6 +51,8 @@ class DataArguments:
 RUN_HELP = {
     "do_train": "Train, keeping the checkpoint that validates best. Run the same command again to resume.",
     "augment": "Vary the training texts' case and punctuation, and join some in pairs.",
+    "average_checkpoints": "Keep the mean of the saved checkpoints' weights if it validates better than the best.",
+    "fit_effects": "Fit word effects on the training texts, after any training. Alone, it needs no labels.",
     "do_eval": "Score the validation data.",
     "do_predict": "Write predictions.jsonl for the test data, and score it if it has labels.",
     "output_dir": "Where the model, its checkpoints and its metrics go.",

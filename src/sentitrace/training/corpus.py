@@ -3,6 +3,7 @@
 import logging
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..data.examples import Corpus, Example, usable
@@ -31,13 +32,19 @@ def _read(data: DataArguments, run: RunArguments) -> Corpus:
         raise ValueError("Give one source of data: --task_name, --dataset_name, or --train_file and its companions.")
     columns = Columns(data.text_column, data.label_column)
     if data.task_name:
-        wanted = {"train": run.do_train, "validation": run.do_train or run.do_eval, "test": run.do_predict}
+        wanted = {
+            "train": run.do_train or run.fit_effects,
+            "validation": run.do_train or run.do_eval,
+            "test": run.do_predict,
+        }
         return load_task(data.task_name, data.data_dir, [split for split in wanted if wanted[split]])
     if data.dataset_name:
         return load_hub_dataset(data.dataset_name, data.dataset_config_name, columns)
     return Corpus(
         {
-            split: read_examples(Path(file), columns, needs_labels=split != "test")
+            split: read_examples(
+                Path(file), columns, needs_labels=split == "validation" or (split == "train" and run.do_train)
+            )
             for split, file in files.items()
             if file
         }
@@ -61,6 +68,12 @@ def gather(data: DataArguments, run: RunArguments) -> Corpus:
                 "There is no validation data, so %d training examples are held out.", len(found["validation"])
             )
         splits["train"], _ = divide(train, data.max_train_samples, run.seed)
+    elif run.fit_effects:
+        if "train" not in found:
+            raise ValueError("--fit_effects needs texts: a --train_file, or a data set with a train split.")
+        splits["train"], _ = divide(
+            [replace(row, label=None, tree=None) for row in found["train"]], data.max_train_samples, run.seed
+        )
     if run.do_train or run.do_eval:
         if "validation" not in found:
             raise ValueError("--do_eval needs a --validation_file, or a data set with a validation split.")

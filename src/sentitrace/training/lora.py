@@ -22,4 +22,4 @@ def merge_lora(wrapped: PeftModel) -> tuple[Any, dict[str, torch.Tensor]]:
         if isinstance(module, LoraLayer):
             factors[f"{name}.lora_A"] = module.lora_A["default"].weight.detach()
             factors[f"{name}.lora_B"] = module.lora_B["default"].weight.detach() * module.scaling["default"]
-    return wrapped.merge_and_unload(), factors
+    return wrapped.merge_and_unload().requires_grad_(), factors

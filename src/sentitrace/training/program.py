@@ -1,19 +1,21 @@
-"""The training program: train, validate and predict."""
+"""The training program: train, fit word effects, validate and predict."""
 
-import json
 import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import torch
 from transformers import HfArgumentParser, set_seed
 
 from ..data.examples import Example, rename_labels
 from ..data.sst import check_task_suits
+from ..effects.fitting import fit_heads, measure_deletions, sample_windows
 from ..evaluation.label_matching import Judge, match_labels
 from ..evaluation.scoring import check_trees_fit, explain_all, score
 from ..modeling.explainer import Explainer
-from ..models.adapters import save_adapter
+from ..models.adapters import ADAPTER_FILE, read_lora
+from ..models.loading import SHIPPED
 from ..tokenization_tree.collation import TreeCollator
 from ..tokenization_tree.processing_tree import TreeProcessor
 from .arguments import DataArguments, ModelArguments
@@ -21,6 +23,7 @@ from .augmentation import VaryingCollator
 from .corpus import gather
 from .defaults import choose_defaults
 from .lora import add_lora, merge_lora
+from .outputs import report, save_model, save_predictions
 from .resuming import checkpoint_to_resume
 from .rows import RowMaker
 from .run_arguments import RunArguments
@@ -31,19 +34,6 @@ from .trainer import SentiTraceTrainer, validate
 logger = logging.getLogger(__name__)
 
 
-def _report(run: RunArguments, split: str, metrics: dict[str, Any]) -> None:
-    """Print a split's metrics, and save them under the file names that Trainer uses."""
-    if not run.should_save:
-        return
-    folder = Path(run.output_dir)
-    folder.mkdir(parents=True, exist_ok=True)
-    everything = folder / "all_results.json"
-    earlier = json.loads(everything.read_text()) if everything.exists() else {}
-    (folder / f"{split}_results.json").write_text(json.dumps(metrics, indent=2) + "\n")
-    everything.write_text(json.dumps(earlier | metrics, indent=2) + "\n")
-    print(json.dumps(metrics, indent=2))
-
-
 def _train(
     model: Any,
     processor: TreeProcessor,
@@ -51,8 +41,8 @@ def _train(
     sources: list[Source],
     arguments: ModelArguments,
     run: RunArguments,
-) -> Any:
-    """Train, save the best model as an ordinary checkpoint, and return it."""
+) -> tuple[Any, dict[str, torch.Tensor]]:
+    """Train and save. Returns the best model and, if they make it from a plain encoder, its LoRA factors."""
     config = model.config
     masks = getattr(config, "masked_lm", False)
     if arguments.opinion_words and not masks:
@@ -84,34 +74,25 @@ def _train(
         sources=sources,
     )
     metrics = trainer.train(resume_from_checkpoint=checkpoint).metrics
+    if run.average_checkpoints:
+        trainer.try_average()
     trainer.save_state()
-    if arguments.lora_rank:
-        model, factors = merge_lora(trainer.model)
-        if run.should_save and is_encoder(arguments):
-            save_adapter(model, factors, Path(run.output_dir, "adapter"))
-    if run.should_save:
-        model.save_pretrained(run.output_dir)
-        processor.save_pretrained(run.output_dir)
-    _report(run, "train", metrics | {"train_examples": len(rows)})
-    return model
+    model, factors = merge_lora(trainer.model) if arguments.lora_rank else (model, {})
+    factors = factors if is_encoder(arguments) else {}
+    save_model(run, model, processor, factors)
+    # A finished run that is resumed takes no step, and its figures would all be 0.
+    if metrics["train_loss"] or not Path(run.output_dir, "train_results.json").exists():
+        report(run, "train", metrics | {"train_examples": len(rows)})
+    return model, factors
 
 
-def _predict(explainer: Explainer, examples: list[Example], judge: Judge, run: RunArguments) -> None:
-    """Write one prediction for each row, in the rows' order, and score those that have labels."""
-    results = explain_all(explainer, examples, run.per_device_eval_batch_size)
-    folder = Path(run.output_dir)
-    folder.mkdir(parents=True, exist_ok=True)
-    partial = folder / "predictions.jsonl.partial"
-    with partial.open("w", encoding="utf-8") as file:
-        for index, result in enumerate(results):
-            row = {"index": index} | {
-                name: getattr(result, name) for name in ("text", "label", "score", "probabilities")
-            }
-            file.write(json.dumps(row) + "\n")
-    partial.replace(folder / "predictions.jsonl")
-    if any(example.label is not None for example in examples):
-        scores = score(explainer, examples, judge, run.per_device_eval_batch_size, results)
-        _report(run, "test", {f"test_{name}": value for name, value in scores.items()})
+def _lora_to_keep(arguments: ModelArguments, run: RunArguments) -> dict[str, torch.Tensor]:
+    """For a run that only fits effects: check that it overwrites no other model, and find the model's LoRA factors."""
+    source, out = Path(SHIPPED.get(arguments.model_name_or_path, arguments.model_name_or_path)), Path(run.output_dir)
+    is_in_place = source.resolve() in (out.resolve(), out.resolve() / "adapter") and not (out / ADAPTER_FILE).exists()
+    if (out / "config.json").exists() and not is_in_place:
+        raise FileExistsError(f"{out} already holds a model. Choose another --output_dir.")
+    return read_lora(out / "adapter" if is_in_place else source)
 
 
 def run_training(argv: Sequence[str]) -> None:
@@ -123,8 +104,8 @@ def run_training(argv: Sequence[str]) -> None:
         description=__doc__,
     )
     arguments, data, run = parser.parse_args_into_dataclasses(list(argv), look_for_args_file=False)
-    if not (run.do_train or run.do_eval or run.do_predict):
-        raise ValueError("There is nothing to do. Give --do_train, --do_eval or --do_predict.")
+    if not (run.do_train or run.fit_effects or run.do_eval or run.do_predict):
+        raise ValueError("There is nothing to do. Give --do_train, --fit_effects, --do_eval or --do_predict.")
     if run.push_to_hub:
         raise ValueError("--push_to_hub is not supported. Upload the output folder: hf upload REPO_ID OUTPUT_DIR.")
     set_seed(run.seed)
@@ -140,17 +121,31 @@ def run_training(argv: Sequence[str]) -> None:
         else:
             splits[split], judges[split] = match_labels(config, examples)
     sources = read_sources(data, config, run.seed)
+    splits["train"] = [*splits.get("train", []), *(example for source in sources for example in source.train)]
+    processor, batch_size = TreeProcessor(tokenizer, config.window_size), run.per_device_eval_batch_size
+    if run.fit_effects:
+        texts = [example.text for example in splits["train"]]
+        windows = sample_windows(Explainer(model, tokenizer), texts, run.seed)
     if run.do_train:
-        splits["train"] += [example for source in sources for example in source.train]
         choose_defaults(run, arguments, data, config, len(splits["train"]))
-        model = _train(model, TreeProcessor(tokenizer, config.window_size), splits, sources, arguments, run)
+        model, lora = _train(model, processor, splits, sources, arguments, run)
+    elif run.fit_effects:
+        lora = _lora_to_keep(arguments, run)
     if not run.should_save:
         return
     explainer = Explainer(model.to(run.device), tokenizer)
+    if run.fit_effects:
+        with torch.autocast(run.device.type, torch.bfloat16, enabled=run.bf16):
+            measure_deletions(explainer, windows, batch_size, run.seed)
+        metrics = fit_heads(model, [window for _, window in windows], run.seed)
+        save_model(run, model, processor, lora)
+        report(run, "effects", metrics)
     if run.do_eval:
-        scores = validate(
-            explainer, splits["validation"], judges["validation"], sources, run.per_device_eval_batch_size
-        )
-        _report(run, "eval", {f"eval_{name}": value for name, value in scores.items()})
+        scores = validate(explainer, splits["validation"], judges["validation"], sources, batch_size)
+        report(run, "eval", {f"eval_{name}": value for name, value in scores.items()})
     if run.do_predict:
-        _predict(explainer, splits["test"], judges["test"], run)
+        results = explain_all(explainer, splits["test"], batch_size)
+        save_predictions(run, results)
+        if any(example.label is not None for example in splits["test"]):
+            scores = score(explainer, splits["test"], judges["test"], batch_size, results)
+            report(run, "test", {f"test_{name}": value for name, value in scores.items()})

@@ -33,6 +33,12 @@ def _recipe(model: ModelArguments, run: RunArguments, examples: list[Example], l
     return json.loads(json.dumps(asdict(model) | settings | {"labels": labels, "training_data": digest.hexdigest()}))
 
 
+def whole_checkpoints(folder: Path) -> list[Path]:
+    """A run's checkpoints, oldest first. Trainer writes its state last, so one without that was cut short."""
+    checkpoints = [path.parent for path in folder.glob("checkpoint-*[0-9]/trainer_state.json")]
+    return sorted(checkpoints, key=lambda path: int(path.name.rpartition("-")[2]))
+
+
 def checkpoint_to_resume(
     model: ModelArguments, run: RunArguments, examples: list[Example], labels: list[str]
 ) -> str | None:
@@ -41,9 +47,7 @@ def checkpoint_to_resume(
     An output folder that holds the work of another recipe is refused, rather than resumed or overwritten.
     """
     folder, recipe = Path(run.output_dir), _recipe(model, run, examples, labels)
-    # Trainer writes this file last, so a checkpoint without it was cut short.
-    checkpoints = [path.parent for path in folder.glob("checkpoint-*[0-9]/trainer_state.json")]
-    last = max(checkpoints, key=lambda path: int(path.name.rpartition("-")[2]), default=None)
+    last = next(reversed(whole_checkpoints(folder)), None)
     if run.resume_from_checkpoint:
         if (last := Path(run.resume_from_checkpoint)) and not (last / "trainer_state.json").is_file():
             raise FileNotFoundError(f"--resume_from_checkpoint: {last} is not a checkpoint-N folder of a run.")

@@ -13,6 +13,8 @@ class RunArguments(TrainingArguments):
     """`TrainingArguments` with our defaults. Those left as None are chosen for the model and the data."""
 
     augment: bool = option(RUN_HELP["augment"], False)
+    average_checkpoints: bool = option(RUN_HELP["average_checkpoints"], False)
+    fit_effects: bool = option(RUN_HELP["fit_effects"], False)
     learning_rate: float | None = option(RUN_HELP["learning_rate"])
     head_learning_rate: float | None = option(RUN_HELP["head_learning_rate"])
     num_train_epochs: float | None = option(RUN_HELP["num_train_epochs"])

@@ -1,6 +1,7 @@
 """Builds the model that a run starts from."""
 
 import json
+import logging
 from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
@@ -12,8 +13,10 @@ from ..data.examples import Corpus, find_labels, label_key
 from ..models.loading import MODEL_CLASSES, load_model, stored_model_type
 from .arguments import ModelArguments
 
+logger = logging.getLogger(__name__)
+
 MAX_CLASSES = 1000
-_NOT_OVERRIDABLE = ("format_version", "id2label", "label2id", "label_values", "text_config")
+_NOT_OVERRIDABLE = ("effect_head_size", "format_version", "id2label", "label2id", "label_values", "text_config")
 
 
 def _parse_overrides(text: str | None, config_class: Any) -> dict[str, Any]:
@@ -110,6 +113,9 @@ def starting_model(arguments: ModelArguments, classes: tuple[list[str], Any] | N
             raise ValueError(f"'{arguments.model_name_or_path}' is a plain encoder, which needs --do_train.")
         return _from_encoder(arguments, *classes)
     model, tokenizer = load_model(arguments.model_name_or_path, arguments.model_revision)
+    if classes is not None and model.effect_head is not None:
+        model._reset_effect_head(0)
+        logger.warning("Training outdates the model's word effects, so they are removed. --fit_effects fits new ones.")
     preset = model.config.paper_preset if arguments.preset else {}
     overrides = {name: value for name, value in preset.items() if name != "head_size"}
     if overrides := overrides | _parse_overrides(arguments.config_overrides, model.config_class):

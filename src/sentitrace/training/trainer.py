@@ -1,16 +1,29 @@
-"""`Trainer`, with a learning rate of its own for the new layers, and validation by the users' path."""
+"""`Trainer`, with a learning rate of its own for the new layers, validation by the users' path, and averaging."""
 
+import logging
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
+from torch.nn.utils import parameters_to_vector
 from transformers import Trainer
 
 from ..data.examples import Example
 from ..evaluation.label_matching import Judge
 from ..evaluation.scoring import explain_all, score, score_texts
 from ..modeling.explainer import Explainer
+from .resuming import whole_checkpoints
 from .sources import Source
+
+logger = logging.getLogger(__name__)
+
+
+@torch.no_grad()
+def _assign(parameters: Sequence[torch.Tensor], vector: torch.Tensor) -> None:
+    """Copy, where `vector_to_parameters` would leave views of one tensor, which safetensors refuses to save."""
+    for parameter, values in zip(parameters, vector.split([one.numel() for one in parameters]), strict=True):
+        parameter.copy_(values.view_as(parameter))
 
 
 def validate(
@@ -71,3 +84,21 @@ class SentiTraceTrainer(Trainer):
         self.log(dict(metrics))
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
+
+    def try_average(self) -> None:
+        """After training, take the mean of the kept checkpoints' weights, if that validates better than the best."""
+        trained = [parameter for parameter in self.model.parameters() if parameter.requires_grad]
+        best, folders = parameters_to_vector(trained).detach(), whole_checkpoints(Path(self.args.output_dir))
+        if len(folders) < 2 or self.state.best_metric is None:
+            logger.warning("There is nothing to average: that needs two checkpoints, and validation.")
+            return
+        total = torch.zeros_like(best)
+        for folder in folders:
+            self._load_from_checkpoint(str(folder))
+            total += parameters_to_vector(trained).detach()
+        _assign(trained, total / len(folders))
+        metric = self.evaluate(metric_key_prefix="average")[
+            "average_" + self.args.metric_for_best_model.removeprefix("eval_")
+        ]
+        if metric <= self.state.best_metric:
+            _assign(trained, best)

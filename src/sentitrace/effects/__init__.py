@@ -1,0 +1,1 @@
+"""Word effects by deletion: measured exactly, or fitted into a model."""

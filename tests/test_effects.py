@@ -1,0 +1,255 @@
+import itertools
+import json
+import random
+import shutil
+
+import pytest
+import torch
+from entmax import sparsemax_loss as their_sparsemax_loss
+from hypothesis import given
+from hypothesis import strategies as st
+from nearly import nearly
+from peft import LoraConfig, get_peft_model
+from tiny import MODELS, TEXTS, make_model
+from transformers import AutoModel
+from without_sentitrace import run_without_sentitrace
+
+import sentitrace
+from sentitrace import Analyzer
+from sentitrace.cli import main
+from sentitrace.effects.deletion import delete_words
+from sentitrace.effects.locator import sparsemax_loss
+from sentitrace.evaluation.faithfulness import average_precision
+from sentitrace.tokenization_tree.words import split_words
+
+FILLERS = ["the", "soup", "was", "and", "it", "film", "is"]
+
+
+def sentence(draws, word):
+    words = draws.choices(FILLERS, k=draws.randint(2, 6))
+    words.insert(draws.randint(0, len(words)), word)
+    return " ".join(words)
+
+
+def run(*arguments):
+    with pytest.raises(SystemExit) as stop:
+        main([str(argument) for argument in arguments])
+    assert not stop.value.code
+
+
+@pytest.fixture(scope="module")
+def runs(encoder, tmp_path_factory):
+    """For each kind, a model for which one word decides, before and after its effects are fitted."""
+    folder, draws = tmp_path_factory.mktemp("effects"), random.Random(0)
+    labels = {"good": "positive", "bad": "negative", "it": "neutral"}
+    rows = [(sentence(draws, word), label) for word, label in labels.items() for _ in range(80)]
+    (folder / "reviews.csv").write_text("text,label\n" + "".join(f"{text},{label}\n" for text, label in rows))
+    (folder / "texts.txt").write_text("".join(f"{text}\n" for text, _ in rows))
+    for kind in MODELS:
+        options = ["--model_type", kind, "--model_name_or_path", encoder(), "--config_overrides", "head_size=64"]
+        options += [
+            "--learning_rate",
+            0.003,
+            "--head_learning_rate",
+            0.001,
+            "--num_train_epochs",
+            12,
+            "--eval_strategy",
+            "no",
+            "--save_strategy",
+            "no",
+            "--use_cpu",
+        ]
+        run("train", *options, "--train_file", folder / "reviews.csv", "--do_train", "--output_dir", folder / kind)
+        options = ["--model_name_or_path", folder / kind, "--train_file", folder / "texts.txt", "--use_cpu"]
+        run("train", *options, "--fit_effects", "--output_dir", folder / f"fitted-{kind}")
+    return folder
+
+
+@pytest.fixture
+def fitted(runs, kind):
+    return runs / f"fitted-{kind}"
+
+
+def effects(result):
+    return [word.effect for word in result.words]
+
+
+@pytest.mark.parametrize(
+    ("text", "deleted", "expected"),
+    [
+        ("not good, sadly", [1], "not, sadly"),
+        ("I don't care", [2], "I do care"),
+        ("I don't care", [1], "I n't care"),
+        ("well(good)bad", [1, 2, 3], "well bad"),
+        ("  a b", [0], "b"),
+        ("a", [0], ""),
+    ],
+)
+def test_deleting_words_keeps_the_spacing_of_the_rest(text, deleted, expected):
+    assert delete_words(text, split_words(text), deleted) == expected
+
+
+@given(st.text("ab1 ,.'()😀", max_size=20), st.sets(st.integers(0, 9)))
+def test_deleting_words_loses_those_and_no_others(text, deleted):
+    words = split_words(text)
+    kept = "".join(text[start:end] for index, (start, end) in enumerate(words) if index not in deleted)
+    assert delete_words(text, words, deleted).replace(" ", "") == kept
+
+
+@pytest.mark.parametrize("is_ordered", [True, False])
+def test_exact_effects_equal_leaving_out_each_word(kind, encoder, processor, is_ordered):
+    labels = {} if is_ordered else {"id2label": {0: "joy", 1: "anger", 2: "fear"}}
+    analyzer, words = Analyzer(make_model(kind, encoder(), **labels), processor), ["the", "soup", "was", "lovely"]
+    whole = analyzer(" ".join(words), exact=True)
+    others = analyzer([" ".join(rest) for rest in itertools.combinations(words, 3)])[::-1]
+    falls = [
+        whole.polarity - one.polarity if is_ordered else whole.score - one.probabilities[whole.label] for one in others
+    ]
+    assert effects(whole) == pytest.approx(falls, abs=1e-5)
+
+
+def test_a_lone_word_has_the_whole_polarity_as_its_exact_effect(model, processor):
+    lone, blank = Analyzer(model, processor)(["good", ""], exact=True)
+    assert (effects(lone), blank.label) == (pytest.approx([lone.polarity], abs=1e-6), None)
+
+
+def test_fitting_finds_the_deciding_word_and_changes_no_prediction(runs, fitted, kind):
+    texts = ["it was the good film and soup", "bad soup is the film it was"]
+    results = sentitrace.load(fitted, device="cpu")(texts)
+    for result, before, (place, sign) in zip(
+        results, sentitrace.load(runs / kind)(texts), [(3, 1), (0, -1)], strict=True
+    ):
+        assert result.probabilities == nearly(before.probabilities)
+        assert sign * effects(result)[place] == max(map(abs, effects(result))) > 0.3
+        if kind == "tracenet":
+            assert result.words[place].weight == max(word.weight for word in result.words)
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_a_windows_effects_shrink_with_its_share_of_the_text(fitted, exact):
+    first, second = "It is good. " * 15, "Not bad the film."
+    whole, one, two = sentitrace.load(fitted, device="cpu")([first + second, first, second], exact=exact)
+    expected = [effect * 60 / 65 for effect in effects(one)] + [effect * 5 / 65 for effect in effects(two)]
+    assert effects(whole) == pytest.approx(expected, abs=1e-4)
+
+
+def test_effects_take_one_encoder_pass_and_ignore_the_batch(fitted):
+    analyzer, passes = sentitrace.load(fitted, device="cpu"), []
+    analyzer.model.encoder.register_forward_hook(lambda *_: passes.append(1))
+    together = analyzer(TEXTS)
+    assert len(passes) == 1
+    assert list(map(effects, together)) == nearly([effects(analyzer(text)) for text in TEXTS], 1e-4)
+
+
+def test_effects_travel_with_the_checkpoint(fitted, tmp_path):
+    code = "from transformers import pipeline\n"
+    code += 'result = pipeline("sentiment-explanation", data, trust_remote_code=True)("it is bad")'
+    expected = sentitrace.load(fitted)("it is bad").to_dict()
+    assert run_without_sentitrace(code, str(fitted), tmp_path) == nearly(expected, 1e-4)
+
+
+@pytest.mark.parametrize("part", ["encoder", "classifier"])
+def test_one_small_step_of_any_training_makes_effects_stale(fitted, processor, part, tmp_path):
+    model = AutoModel.from_pretrained(fitted)
+    model(**processor("good", return_tensors="pt"), labels=torch.tensor([0])).loss.backward()
+    assert None not in effects(Analyzer(model, processor)("good"))
+    torch.optim.AdamW(getattr(model, part).parameters(), 1e-5).step()
+    model.save_pretrained(tmp_path)
+    processor.save_pretrained(tmp_path)
+    for analyzer in (Analyzer(model, processor), sentitrace.load(tmp_path)):
+        result = analyzer("good")
+        assert (effects(result), "--fit_effects" in result.warnings[-1]) == ([None], True)
+        assert None not in effects(analyzer("good", exact=True))
+
+
+def test_an_adapter_or_reordered_classes_make_effects_stale(fitted, processor):
+    adapted, reordered = (AutoModel.from_pretrained(fitted) for _ in range(2))
+    get_peft_model(adapted, LoraConfig(target_modules=["value"]))
+    reordered.config.label_values.reverse()
+    assert [effects(Analyzer(model, processor)("good")) for model in (adapted, reordered)] == [[None], [None]]
+
+
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16], ids=str)
+def test_a_change_of_precision_keeps_effects(fitted, processor, dtype, tmp_path):
+    cast = AutoModel.from_pretrained(fitted).to(dtype)
+    cast.save_pretrained(tmp_path)
+    loaded = [AutoModel.from_pretrained(fitted, dtype=dtype), AutoModel.from_pretrained(tmp_path, dtype=torch.float32)]
+    assert all(effects(Analyzer(model, processor)("it is good"))[2] > 0 for model in (cast, *loaded))
+
+
+def test_our_training_removes_effects_or_fits_new_ones(train, runs, fitted, kind, caplog):
+    options = ["--train_file", runs / "reviews.csv", "--max_train_samples", 40]
+    assert effects(sentitrace.load(train(kind, *options, start=fitted))("good")) == [None]
+    assert "--fit_effects fits new ones" in caplog.text
+    assert effects(sentitrace.load(train(kind, *options, "--fit_effects", start=fitted, out="new"))("good"))[0] > 0
+
+
+def test_fitting_in_place_updates_the_model_and_its_adapter(train, command, runs, tmp_path):
+    out = train("tracenet", "--train_file", runs / "reviews.csv", "--lora_rank", 2)
+    options = ["--train_file", runs / "texts.txt", "--max_train_samples", 30, "--fit_effects"]
+    command("train", "--model_name_or_path", out, *options, "--output_dir", out)
+    merged, adapter = (effects(sentitrace.load(folder)("it is good")) for folder in (out, out / "adapter"))
+    assert adapter == pytest.approx(merged, abs=2e-3)
+    assert None not in merged
+    other = shutil.copytree(out, tmp_path / "other")
+    assert "already holds a model" in command(
+        "train", "--model_name_or_path", out, *options, "--output_dir", other, fails=True
+    )
+    options += ["--max_train_samples", 3, "--output_dir", out]
+    assert "20 or more distinct texts" in command("train", "--model_name_or_path", out, *options, fails=True)
+
+
+def test_the_locator_loss_is_the_sparsemax_loss():
+    torch.manual_seed(0)
+    scores, classes = torch.randn(4, 6), torch.tensor([0, 2, 5, 2])
+    loss = sparsemax_loss(scores, torch.eye(6)[classes], torch.ones(4, 6, dtype=torch.bool))
+    torch.testing.assert_close(loss, their_sparsemax_loss(scores, classes).mean())
+
+
+def test_the_terminal_shows_effects(command, fitted):
+    for options in ([], ["--exact"]):
+        assert "effects  bad -" in command("explain", "the soup is bad", "--model", fitted, *options)
+
+
+def test_average_precision():
+    assert average_precision([2, 0, 1], [False, True, True]) == pytest.approx((1 + 2 / 3) / 2)
+
+
+def test_explanation_measures_equal_a_count_by_hand(command, fitted, kind, tmp_path):
+    text = "it is the good soup and it is the film"
+    masks = [{"mask": [index in marked for index in range(10)]} for marked in ({3}, {3, 4}, {0, 3})]
+    (tmp_path / "marked.jsonl").write_text(json.dumps({"text": text, "annotations": masks}))
+    options = ["evaluate", fitted, "--file", tmp_path / "marked.jsonl", "--explanations"]
+    methods = json.loads(command(*options, "--json"))["explanations"]["methods"]
+    locators = ["locator_1", "locator_2", "locator_3"] if kind == "tracenet" else []
+    assert list(methods) == ["effects", *locators, "random", "leave_one_out", "integrated_gradients", "shap"]
+    assert {methods[name]["agreement"] for name in ("effects", "leave_one_out", "integrated_gradients", "shap")} == {1}
+
+    analyzer, words = sentitrace.load(fitted), text.split()
+    whole = analyzer(text)
+    ranking = sorted(range(10), key=lambda index: -whole.words[index].effect)
+
+    def fall(gone):
+        return whole.polarity - analyzer(" ".join(word for i, word in enumerate(words) if i not in gone)).polarity
+
+    def masked_fall(gone):
+        inputs = analyzer.processor(text, return_tensors="pt").to(analyzer.model.device)
+        inputs.input_ids[0, [index + 1 for index in gone]] = analyzer.processor.tokenizer.mask_token_id
+        shares = analyzer.model(**inputs).logits[0].softmax(-1).tolist()
+        return whole.polarity - (shares[2] - shares[0])
+
+    for prefix, measure in {"": fall, "masked_": masked_fall}.items():
+        top, rest = (
+            sum(measure(part(count)) for count in (1, 2, 5)) / 3
+            for part in (lambda k: ranking[:k], lambda k: ranking[k:])
+        )
+        assert methods["effects"][f"{prefix}comprehensiveness"] == pytest.approx(top, abs=1e-4)
+        assert methods["effects"][f"{prefix}sufficiency"] == pytest.approx(rest, abs=1e-4)
+    assert "leave_one_out" in command(*options)
+
+
+def test_a_rationale_that_does_not_fit_names_its_line(command, fitted, tmp_path):
+    (tmp_path / "marked.csv").write_text("text,selected_text\nit is good,good\nit is bad,awful\n")
+    error = command("evaluate", fitted, "--file", tmp_path / "marked.csv", "--explanations", fails=True)
+    assert "marked.csv, line 3: the rationale does not fit" in error
