@@ -9,7 +9,8 @@ from typing import Any
 from recording import record
 
 import sentitrace
-from sentitrace.data.files import Columns, read_examples, read_rows
+from sentitrace.data.columns import Columns
+from sentitrace.data.files import read_examples, read_rows
 from sentitrace.data.sst import load_task
 from sentitrace.evaluation.label_matching import Judge
 from sentitrace.evaluation.scoring import score

@@ -6,7 +6,8 @@ from pathlib import Path
 from recording import record
 
 import sentitrace
-from sentitrace.data.files import Columns, read_rows
+from sentitrace.data.columns import Columns
+from sentitrace.data.files import read_rows
 from sentitrace.data.rationales import read_rationales
 from sentitrace.evaluation.faithfulness import SEED, choose_cases, score_explanations
 from sentitrace.evaluation.rankings import available_methods

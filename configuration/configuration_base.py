@@ -28,6 +28,7 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
         head_dropout: Dropout in those layers.
         effect_head_size: The width of the effect head, or 0 if none was fitted.
         window_size: The most tokens, special ones included, that the encoder reads at once.
+        language: "en" gives a warning with each text that plainly is not English.
         special_tokens: How many special tokens the tokenizer puts before a text, and how many after it.
         encoder_name: The pretrained encoder that training started from.
         encoder_revision: That encoder's commit on the Hub.
@@ -44,6 +45,7 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
     head_dropout: float = 0.1
     effect_head_size: int = 0
     window_size: int = DEFAULT_WINDOW_SIZE
+    language: str = ""
     special_tokens: Any = None
     encoder_name: str | None = None
     encoder_revision: str | None = None

@@ -28,6 +28,7 @@ from .effect_head import EffectHead
 from .explainer import Explainer
 from .explanation import Explanation
 from .explanation_pipeline import ExplanationPipeline
+from .language import is_plainly_not_english
 from .losses import class_losses
 from .masked_lm import draw_masks
 from .modeling_base import SentiTracePreTrainedModel
@@ -37,5 +38,6 @@ from .pretrained_encoder import load_encoder
 from .span_parser import SpanScorer
 from .spans import span_mask
 from .sparsemax import sparsemax
+from .svg_drawing import draw_svg
 from .window_batch import combine_windows
 from .window_reader import WindowReader

@@ -10,6 +10,7 @@ from ..tokenization_tree.processing_tree import as_text
 from ..tokenization_tree.trees import Span, top_down
 from .effect_head import word_states
 from .explanation import Explanation, Phrase, Sentence, Word, polarity_of, sentiment_of
+from .language import is_plainly_not_english
 from .window_batch import WindowBatch
 from .window_reader import DEFAULT_BATCH_SIZE, Window, WindowReader, text_probabilities, window_shares
 
@@ -73,6 +74,10 @@ class Explainer(WindowReader):
             )
         return warnings
 
+    def _text_warnings(self, text: str) -> list[str]:
+        is_foreign = self.model.config.language == "en" and is_plainly_not_english(text)
+        return ["The text does not look like English, which is all that this model knows."] if is_foreign else []
+
     def _verdict(self, probabilities: list[float]) -> dict[str, Any]:
         return {
             "label": self.labels[probabilities.index(max(probabilities))],
@@ -103,8 +108,9 @@ class Explainer(WindowReader):
         ]
         phrases: list[Phrase] = []
         sentences: list[Sentence] = []
+        attention: list[list[float]] = []
         for window in windows:
-            places = self._add_tree(window, phrases) if "node_logits" in window.output else {}
+            places = self._add_tree(window, phrases, attention) if "node_logits" in window.output else {}
             end = 0
             for _, sentence in groupby(window.features["sentence_ids"]):
                 start, end = end, end + len(list(sentence))
@@ -119,16 +125,18 @@ class Explainer(WindowReader):
             words=words,
             sentences=sentences,
             phrases=phrases,
-            warnings=list(warnings),
+            warnings=[*warnings, *self._text_warnings(text)],
+            _attention_to_children=attention,
             _layer_weights=layers,
         )
 
-    def _add_tree(self, window: Window, phrases: list[Phrase]) -> dict[Span, int]:
-        """Append a window's nodes to `phrases`, and return where each span of words went."""
+    def _add_tree(self, window: Window, phrases: list[Phrase], attention: list[list[float]]) -> dict[Span, int]:
+        """Append a window's nodes to `phrases` and `attention`, and return where each span of words went."""
         count = 2 * len(window.words) - 1
         spans, children = window.output["node_spans"][:count].tolist(), window.output["node_children"].tolist()
         probabilities = window.output["node_logits"][:count].float().softmax(-1).tolist()
         places = {node: place for place, node in enumerate(top_down(spans), start=len(phrases))}
+        attention += window.output["attention_to_children"][list(places)].float().tolist()
         for node in places:
             below = [places[child] for child in children[node] if child >= 0]
             phrases.append(Phrase(**window.offsets(*spans[node]), **self._verdict(probabilities[node]), children=below))

@@ -1,10 +1,11 @@
 """The result of explaining a text. Every `start` and `end` indexes `Explanation.text`; `end` is exclusive."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from typing import Any
 
 from ..configuration.label_values import SIDES, side_of
+from .svg_drawing import draw_svg, escape_text
 
 
 def polarity_of(probabilities: Sequence[float], label_values: Sequence[float]) -> float:
@@ -61,6 +62,18 @@ class Phrase:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Aspect:
+    """A mention of `term`, with the label of the phrase that says something about it. `phrase` indexes the phrases."""
+
+    term: str
+    start: int
+    end: int
+    label: str
+    polarity: float | None
+    phrase: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Explanation:
     """The sentiment of a text, and the reasons.
 
@@ -74,7 +87,7 @@ class Explanation:
         words: Every word.
         sentences: Every sentence. TraceNet gives only their offsets.
         phrases: SentiBERT's nodes: a tree for each window, each parent before its children.
-        aspects: Always empty.
+        aspects: Each mention of the terms that were asked for, in the order of the text.
         warnings: Anything that the caller should know.
     """
 
@@ -87,11 +100,34 @@ class Explanation:
     words: list[Word] = field(default_factory=list)
     sentences: list[Sentence] = field(default_factory=list)
     phrases: list[Phrase] = field(default_factory=list)
-    aspects: list[Any] = field(default_factory=list)
+    aspects: list[Aspect] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    # For drawing: each TraceNet layer's weight on each word.
+    # For drawing: each TraceNet layer's weight on each word, and each phrase's attention to left, itself and right.
+    _attention_to_children: list[list[float]] = field(default_factory=list, repr=False, compare=False)
     _layer_weights: list[list[float]] = field(default_factory=list, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as plain values, ready for JSON."""
-        return {name: value for name, value in asdict(self).items() if not name.startswith("_")}
+        public = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        return _plain(public)
+
+    def to_svg(self) -> str:
+        """A drawing of the words' effects, under SentiBERT's tree or TraceNet's layers of weights."""
+        return draw_svg(self)
+
+    def _repr_html_(self) -> str:
+        aspects = "".join(
+            f"<li>{escape_text(f'{aspect.term}: {aspect.label}, in “{self.text[phrase.start : phrase.end]}”')}</li>"
+            for aspect in self.aspects
+            for phrase in [self.phrases[aspect.phrase]]
+        )
+        return f'<div style="overflow-x: auto">{self.to_svg()}</div>' + (aspects and f"<ul>{aspects}</ul>")
+
+
+def _plain(value: Any) -> Any:
+    """As `dataclasses.asdict`, without its slow deep copy of every number."""
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict) or is_dataclass(value):
+        return {name: _plain(item) for name, item in (value if isinstance(value, dict) else vars(value)).items()}
+    return value

@@ -87,7 +87,9 @@ class WindowReader:
             for start in range(0, len(ordered), batch_size):
                 chunk = ordered[start : start + batch_size]
                 inputs = self.inputs(chunk)
-                output = dict(self.model(**inputs, output_hidden_states=extras is not None, return_dict=True))
+                options = {"output_attentions": True, "output_hidden_states": extras is not None, "return_dict": True}
+                output = dict(self.model(**inputs, **options))
+                output.pop("attention_to_tokens", None)
                 if extras is not None:
                     batch = WindowBatch.build(self.model.config, **inputs)
                     output |= extras(batch, output.pop("hidden_states"), output["logits"])

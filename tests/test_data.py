@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from tiny import TREES
 
 from sentitrace.data import sst
+from sentitrace.data.columns import Columns
 from sentitrace.data.examples import find_labels, rename_labels, usable
-from sentitrace.data.files import Columns, read_examples
+from sentitrace.data.files import read_examples
 
 ROWS = [('Crème brûlée, "really" good', "good"), ("Too slow;\nnever again", "bad"), ("007", "good")]
 

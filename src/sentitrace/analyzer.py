@@ -6,6 +6,7 @@ from typing import Any, overload
 
 import torch
 
+from .aspects import AspectFinder
 from .effects.deletion import leave_one_out
 from .modeling.explainer import Explainer
 from .modeling.explanation import Explanation
@@ -32,18 +33,28 @@ class Analyzer:
         self.processor = TreeProcessor(getattr(processor, "tokenizer", processor), model.config.window_size)
 
     @overload
-    def __call__(self, texts: str, *, exact: bool = ..., batch_size: int = ...) -> Explanation: ...  # type: ignore[overload-overlap]
+    def __call__(
+        self, texts: str, aspects: Iterable[str] | None = ..., *, exact: bool = ..., batch_size: int = ...
+    ) -> Explanation: ...  # type: ignore[overload-overlap]
 
     @overload
-    def __call__(self, texts: Iterable[object], *, exact: bool = ..., batch_size: int = ...) -> list[Explanation]: ...
+    def __call__(
+        self, texts: Iterable[object], aspects: Iterable[str] | None = ..., *, exact: bool = ..., batch_size: int = ...
+    ) -> list[Explanation]: ...
 
     def __call__(
-        self, texts: Any, *, exact: bool = False, batch_size: int = DEFAULT_BATCH_SIZE
+        self,
+        texts: Any,
+        aspects: Iterable[str] | None = None,
+        *,
+        exact: bool = False,
+        batch_size: int = DEFAULT_BATCH_SIZE,
     ) -> Explanation | list[Explanation]:
         """Explain one text, or many in the order given. None and NaN count as blank, and a number as its text.
 
         Args:
             texts: A text, or a list, generator, array or column of them.
+            aspects: Terms to find, in any case, singular or plural, each with the sentiment of what is said about it.
             exact: Measure each word's effect by leaving it out, at an encoder pass a word. It needs no effect head.
             batch_size: How many windows the encoder reads at once.
         """
@@ -51,9 +62,10 @@ class Analyzer:
             raise ValueError(f"batch_size must be at least 1, but is {batch_size}.")
         if hasattr(texts, "columns") or hasattr(texts, "column_names"):
             raise TypeError('Expected texts, but got a whole table. Pass one column, as in table["text"].')
+        add_aspects = AspectFinder(() if aspects is None else aspects, self.model.config)
         explain = Explainer(self.model, self.processor.tokenizer)
         results = explain([texts] if is_one_text(texts) else texts, batch_size, leave_one_out if exact else None)
-        return results[0] if is_one_text(texts) else results
+        return add_aspects(results[0]) if is_one_text(texts) else list(map(add_aspects, results))
 
 
 def _find_device(device: str | int | torch.device | None) -> torch.device:

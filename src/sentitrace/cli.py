@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,8 +26,17 @@ class Backend(StrEnum):
     TORCH = "torch"
 
 
-_MODEL_HELP = "A shipped name (sentibert-roberta, tracenet-roberta), a folder or a Hub id."
+class Engine(StrEnum):
+    """What shares out the rows."""
+
+    LOCAL = "local"
+
+
+_MODEL_HELP = "A shipped name (sentibert-roberta, tracenet-roberta, sentibert-mini), a folder or a Hub id."
 ModelArgument = Annotated[str, typer.Argument(help=_MODEL_HELP)]
+AspectOption = Annotated[
+    list[str] | None, typer.Option("--aspect", metavar="TERM", help="A thing to report the sentiment of; repeatable.")
+]
 DeviceOption = Annotated[str | None, typer.Option(help="Such as cpu or cuda:0. By default, a GPU if there is one.")]
 BackendOption = Annotated[Backend, typer.Option(help="What runs the model.")]
 BatchSizeOption = Annotated[int, typer.Option(min=1, help="Windows that the encoder reads at once.")]
@@ -75,6 +85,7 @@ def _texts(arguments: Sequence[str]) -> Iterator[str]:
 def explain(
     texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help='The texts. "-" reads one a line from stdin.')],
     model: Annotated[str, typer.Option(help=_MODEL_HELP)] = DEFAULT_MODEL,
+    aspects: AspectOption = None,
     exact: Annotated[bool, typer.Option("--exact", help="Measure effects by leaving out each word; slower.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object a line.")] = False,
     device: DeviceOption = None,
@@ -89,11 +100,57 @@ def explain(
     analyzer = _load(model, device, backend, revision)
     step = 32 * batch_size
     for start in range(0, len(inputs), step):
-        for result in analyzer(inputs[start : start + step], exact=exact, batch_size=batch_size):
+        for result in analyzer(inputs[start : start + step], aspects, exact=exact, batch_size=batch_size):
             if as_json:
                 print(json.dumps(result.to_dict()))
             else:
                 draw(result)
+
+
+@app.command()
+def predict(
+    file: Annotated[Path, typer.Argument(help='CSV, TSV, Excel, JSON, JSON Lines, Parquet or lines. "-" reads stdin.')],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .tsv, .xlsx, .jsonl or .parquet file.")],
+    model: Annotated[str, typer.Option(help=_MODEL_HELP)] = DEFAULT_MODEL,
+    text_column: Annotated[str | None, typer.Option(help="The text's column, if it is not plain.")] = None,
+    aspects: AspectOption = None,
+    report: Annotated[Path | None, typer.Option(metavar="PAGE.html", help="Also write a report.")] = None,
+    group_by: Annotated[str | None, typer.Option(help="A column to compare in the report; dates go by month.")] = None,
+    engine: Annotated[Engine, typer.Option(help="What shares out the rows.")] = Engine.LOCAL,
+    device: DeviceOption = None,
+    backend: BackendOption = Backend.TORCH,
+    batch_size: BatchSizeOption = 32,
+    revision: RevisionOption = None,
+) -> None:
+    """Score every row of a file. Run the same command again to go on after an interruption."""
+    from .prediction.job import PredictionJob
+
+    job = PredictionJob(file, output, text_column, aspects or [], report, group_by)
+    summary = job.run(_load(model, device, backend, revision), batch_size)
+    print(printable(f"Wrote {' and '.join(map(str, filter(None, [output, report])))}: {summary}."))
+
+
+@app.command()
+def demo(
+    model: Annotated[str, typer.Option(help="The model to offer first, beside the shipped ones.")] = DEFAULT_MODEL,
+    host: Annotated[str, typer.Option(help="The address to listen on. The page has no login.")] = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default, the first free from 7860.")] = None,
+    device: DeviceOption = None,
+    backend: BackendOption = Backend.TORCH,
+    batch_size: BatchSizeOption = 32,
+    revision: RevisionOption = None,
+) -> None:
+    """Open a page on which to type a text or drop a file."""
+    if find_spec("gradio") is None:
+        raise ValueError('The demo needs Gradio. Install it with `pip install "gradio>=6"`, or the demo extra.')
+    from .demo import serve
+    from .models.loading import SHIPPED, stored_model_type
+
+    stored_model_type(model, revision)
+    models = list(dict.fromkeys([model, *SHIPPED]))
+    serve(
+        models, lambda name: _load(name, device, backend, revision if name == model else None), batch_size, host, port
+    )
 
 
 @app.command()
@@ -102,7 +159,7 @@ def evaluate(
     task: Annotated[str | None, typer.Option(help="sst-phrase, sst5, sst3 or sst2.")] = None,
     data_dir: Annotated[Path | None, typer.Option(help="The task's folder. Without it, it is downloaded.")] = None,
     split: Annotated[str | None, typer.Option(help="The task's train, dev or test split. By default, test.")] = None,
-    file: Annotated[Path | None, typer.Option(help="A labelled CSV, TSV, JSON Lines or Penn tree file.")] = None,
+    file: Annotated[Path | None, typer.Option(help="A labelled table, or a Penn tree file.")] = None,
     text_column: Annotated[str | None, typer.Option(help="The file's text column.")] = None,
     label_column: Annotated[str | None, typer.Option(help="The file's label column.")] = None,
     explanations: Annotated[
@@ -120,8 +177,9 @@ def evaluate(
         raise ValueError("Give either --task or --file.")
     if (data_dir or split) if file else (text_column or label_column):
         raise ValueError("--data-dir and --split go with --task; --text-column and --label-column go with --file.")
+    from .data.columns import Columns
     from .data.examples import usable
-    from .data.files import Columns, read_examples
+    from .data.files import read_examples
     from .data.rationales import read_rationales
     from .data.sst import check_task_suits, load_task
     from .drawing import draw_scores

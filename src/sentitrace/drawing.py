@@ -85,6 +85,12 @@ def draw(result: Explanation, console: Console | None = None) -> None:
         lines += _tree_lines(result, console.width)
     for number, weights in enumerate(result._layer_weights, start=1):
         lines.append(_layer_line(number, result.words, weights, colour))
+    for aspect in result.aspects:
+        phrase, verdict = result.phrases[aspect.phrase], _verdict(aspect.label, aspect.polarity)
+        quote = printable(result.text[phrase.start : phrase.end])
+        lines.append(
+            Text.assemble((f"{printable(aspect.term)}: ", "bold"), (verdict, _colour(aspect.polarity)), f"  {quote}")
+        )
     lines += [Text(f"Warning: {warning}", "yellow") for warning in result.warnings]
     console.print(Text("\n").join([*lines, Text()]), soft_wrap=True)
 

@@ -1,13 +1,15 @@
 """Reads a user's file as text, whatever its encoding."""
 
 import codecs
-import io
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 
 import charset_normalizer
 
+STDIN = Path("-")
 MAX_FILE_BYTES = 2**30
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -15,7 +17,7 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_BINARY = {b"PK\x03\x04": "an Excel or zip file", b"\xd0\xcf\x11\xe0": "an Excel file", b"PAR1": "a Parquet file"}
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 def _decode(data: bytes) -> str:
@@ -38,9 +40,8 @@ def _decode(data: bytes) -> str:
     return str(guess)
 
 
-def _as_text(data: bytes, source: object) -> str:
-    if kind := _BINARY.get(data[:4]):
-        raise ValueError(f"{source}: this is {kind}. Save it as CSV or JSON Lines.")
+def decode(data: bytes, source: object) -> str:
+    """The text in a file's bytes, without a byte order mark."""
     try:
         return _decode(data)
     except UnicodeDecodeError as error:
@@ -48,25 +49,29 @@ def _as_text(data: bytes, source: object) -> str:
         raise ValueError(f"{source}, line {line}: these bytes are not text. Save the file as UTF-8.") from None
 
 
-def read_text(path: Path) -> str:
-    """The file's text, without a byte order mark."""
-    if not path.exists():
+def source_name(path: Path) -> str:
+    """What messages call a file."""
+    return "stdin" if path == STDIN else str(path)
+
+
+def read_bytes(path: Path) -> bytes:
+    """The contents of a file, a pipe or `STDIN`."""
+    if path != STDIN and not path.exists():
         raise FileNotFoundError(f"{path}: there is no such file.")
-    if path.is_dir():
+    if path != STDIN and path.is_dir():
         raise IsADirectoryError(f"{path}: expected a file, but this is a folder.")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise ValueError(f"{path}: the file is over the limit of {MAX_FILE_BYTES // 2**30} GiB. Split it.")
-    return _as_text(path.read_bytes(), path)
+    if path == STDIN or path.stat().st_size <= MAX_FILE_BYTES:
+        with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
+            if len(data := file.read(MAX_FILE_BYTES + 1)) <= MAX_FILE_BYTES:
+                return data
+    raise ValueError(f"{source_name(path)}: the file is over the limit of {MAX_FILE_BYTES // 2**30} GiB. Split it.")
 
 
-def split_lines(text: str) -> list[str]:
-    """The lines of a text, blank ones included. Unlike `str.splitlines`, only CR and LF end one."""
-    return [line.rstrip("\r\n") for line in io.StringIO(text, newline="")]
+def iterate_lines(text: str) -> Iterator[str]:
+    """The lines of a text, with their endings. Unlike in `str.splitlines`, only CR and LF end one."""
+    return (match[0] for match in _LINE.finditer(text))
 
 
 def read_stdin_lines() -> list[str]:
     """The lines of standard input, blank ones included."""
-    data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
-    if len(data) > MAX_FILE_BYTES:
-        raise ValueError(f"stdin: the input is over the limit of {MAX_FILE_BYTES // 2**30} GiB. Split it.")
-    return split_lines(_as_text(data, "stdin"))
+    return [line.rstrip("\r\n") for line in iterate_lines(decode(read_bytes(STDIN), "stdin"))]

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import datasets
 
+from .columns import Columns
 from .examples import Corpus
-from .files import Columns, examples_from_rows
+from .files import examples_from_table
+from .grids import Table
 
 _SPLITS = {"train": ("train",), "validation": ("validation", "valid", "dev"), "test": ("test",)}
 
@@ -22,7 +24,9 @@ def load_hub_dataset(name: str, config_name: str | None, columns: Columns) -> Co
             continue
         table = dataset[alias]
         rows = [(f"{name}, {alias} row {number}", row) for number, row in enumerate(table, start=1)]
-        examples = examples_from_rows(rows, columns, name, needs_labels=split != "test")
+        examples = examples_from_table(
+            Table(name, table.column_names, rows.__iter__), columns, needs_labels=split != "test"
+        )
         feature = table.features.get(columns.find("label", table.column_names))
         if isinstance(feature, datasets.ClassLabel):
             labels = feature.names

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..tokenization_tree.processing_tree import as_text
-from .files import Columns, read_rows
+from .columns import Columns
+from .files import read_rows
 
 
 def _by_majority(row: Mapping[str, Any], text: str) -> list[bool]:

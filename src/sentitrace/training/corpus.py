@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..data.columns import Columns
 from ..data.examples import Corpus, Example, usable
-from ..data.files import Columns, read_examples
+from ..data.files import read_examples
 from ..data.hub_datasets import load_hub_dataset
 from ..data.sst import load_task
 from .arguments import DataArguments

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..data.columns import Columns
 from ..data.examples import Example, rename_labels, usable
-from ..data.files import Columns, read_examples
+from ..data.files import read_examples
 from ..evaluation.label_matching import Judge, match_labels
 from .arguments import DataArguments
 from .corpus import divide

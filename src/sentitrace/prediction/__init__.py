@@ -1,0 +1,1 @@
+"""From a table of texts to a scored table: `sentitrace predict`."""

@@ -1,0 +1,55 @@
+"""The file in which a run keeps its explanations, so that it can go on after an interruption.
+
+Its first line identifies the job. Each further line is one row's explanation, as JSON.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from itertools import islice
+from pathlib import Path
+
+from ..modeling.explanation import Aspect, Explanation, Phrase, Sentence, Word
+
+_PARTS = {"words": Word, "sentences": Sentence, "phrases": Phrase, "aspects": Aspect}
+
+
+def _restore(line: bytes) -> Explanation:
+    stored = json.loads(line)
+    return Explanation(**stored | {name: [kind(**item) for item in stored[name]] for name, kind in _PARTS.items()})
+
+
+class ProgressFile:
+    """Opens the file at `path`, keeping the whole lines of the same `job` and discarding anything else.
+
+    Attributes:
+        done: The number of rows that it holds.
+    """
+
+    def __init__(self, path: Path, job: str) -> None:
+        self.path, self.done = path, 0
+        heading = f"{job}\n".encode()
+        with path.open("a+b") as file:
+            file.seek(0)
+            if file.readline() != heading:
+                file.truncate(0)
+                file.write(heading)
+                return
+            size = len(heading)
+            for line in file:
+                if not line.endswith(b"}\n") or b"\0" in line:
+                    break
+                self.done, size = self.done + 1, size + len(line)
+            file.truncate(size)
+
+    def add(self, results: Iterable[Explanation]) -> None:
+        """Append the next rows' explanations."""
+        with self.path.open("a", encoding="ascii", newline="\n") as file:
+            for result in results:
+                everything = {field.name: getattr(result, field.name) for field in fields(result)}
+                file.write(json.dumps(everything, default=vars, separators=(",", ":")) + "\n")
+                self.done += 1
+
+    def __iter__(self) -> Iterator[Explanation]:
+        with self.path.open("rb") as file:
+            yield from map(_restore, islice(file, 1, None))
