@@ -7,6 +7,8 @@ class SentiBertConfig(SentiTraceConfig):
     """Settings of `SentiBertForPhraseClassification`, beside those of `SentiTraceConfig`.
 
     Args:
+        attention_temperature: Equation 3's α. The paper's 4 suits its learning rate; at ours, tanh saturates and
+            the attention stops learning.
         root_loss_weight: The weight of a text's root in the weighted mean of the nodes' cross-entropies.
         phrase_loss_weight: The weight of each other phrase in that mean.
         word_loss_weight: The weight of each word in that mean.
@@ -17,7 +19,13 @@ class SentiBertConfig(SentiTraceConfig):
 
     model_type = "sentibert"
     model_class_name = "SentiBertForPhraseClassification"
-    paper_preset = {"head_size": 768, "root_loss_weight": 1.0, "word_loss_weight": 0.0, "masked_lm": True}
+    paper_preset = {
+        "head_size": 768,
+        "attention_temperature": 4.0,
+        "root_loss_weight": 1.0,
+        "word_loss_weight": 0.0,
+        "masked_lm": True,
+    }
     keys_to_ignore_at_inference = [
         "node_logits",
         "node_spans",
@@ -27,6 +35,7 @@ class SentiBertConfig(SentiTraceConfig):
         "hidden_states",
     ]
 
+    attention_temperature: float = 256.0
     root_loss_weight: float = 3.0
     phrase_loss_weight: float = 1.0
     word_loss_weight: float = 0.3
@@ -39,5 +48,6 @@ class SentiBertConfig(SentiTraceConfig):
         super().check()
         for field in ("root_loss_weight", "phrase_loss_weight", "word_loss_weight", "parser_loss_weight"):
             self._require(field, getattr(self, field) >= 0, "0 or more")
+        self._require("attention_temperature", self.attention_temperature > 0, "above 0")
         has_mask = not self.masked_lm or self.mask_token_id is not None
         self._require("mask_token_id", has_mask, "the tokenizer's mask_token_id when masked_lm is on")

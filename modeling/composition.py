@@ -3,10 +3,16 @@
 import torch
 from torch import nn
 from torch.nn import functional
+from transformers import initialization
 
 from .spans import select, span_mask, span_mean, span_widths, token_spans
 
-_ALPHA = 4
+
+class _Linear(nn.Linear):
+    """Starts as SELU networks need, keeping its input's variance. The stock 0.02 fades it over this many layers."""
+
+    def initialize_own_tensors(self) -> None:
+        initialization.normal_(self.weight, std=self.in_features**-0.5)
 
 
 class Correlation(nn.Module):
@@ -15,30 +21,31 @@ class Correlation(nn.Module):
     The score lies within ±1, so its exponential needs none of softmax's care about overflow.
     """
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, temperature: float) -> None:
         super().__init__()
-        self.query = nn.Linear(size, size, bias=False)
-        self.key = nn.Linear(size, size, bias=False)
-        self.bilinear = nn.Linear(size, size, bias=False)
+        self.temperature = temperature
+        self.query = _Linear(size, size, bias=False)
+        self.key = _Linear(size, size, bias=False)
+        self.bilinear = _Linear(size, size, bias=False)
 
     def forward(self, queries: torch.Tensor, keys: torch.Tensor) -> torch.Tensor:
         """The exponential of every pair's score: batch × queries × keys."""
         left = self.bilinear(functional.selu(self.query(queries)))
-        return torch.tanh(left @ functional.selu(self.key(keys)).mT / _ALPHA).exp()
+        return torch.tanh(left @ functional.selu(self.key(keys)).mT / self.temperature).exp()
 
 
 def _feed_forward(size: int, dropout: float) -> nn.Sequential:
     return nn.Sequential(
-        nn.Linear(2 * size, 2 * size), nn.SELU(), nn.Dropout(dropout), nn.Linear(2 * size, size), nn.SELU()
+        _Linear(2 * size, 2 * size), nn.SELU(), nn.Dropout(dropout), _Linear(2 * size, size), nn.SELU()
     )
 
 
 class AttentionToTokens(nn.Module):
     """Equation 1: a node's first vector v, from the tokens that it covers."""
 
-    def __init__(self, size: int, dropout: float) -> None:
+    def __init__(self, size: int, dropout: float, temperature: float) -> None:
         super().__init__()
-        self.correlation = Correlation(size)
+        self.correlation = Correlation(size, temperature)
         self.feed_forward = _feed_forward(size, dropout)
 
     def forward(self, tokens: torch.Tensor, covered: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
@@ -53,11 +60,11 @@ class AttentionToTokens(nn.Module):
 class AttentionToChildren(nn.Module):
     """Equation 2: a node's final vector p, from its own v, its phrase children's v and its word children's subwords."""
 
-    def __init__(self, size: int, dropout: float) -> None:
+    def __init__(self, size: int, dropout: float, temperature: float) -> None:
         super().__init__()
-        self.correlation = Correlation(size)
+        self.correlation = Correlation(size, temperature)
         self.feed_forward = _feed_forward(size, dropout)
-        self.outputs = nn.ModuleList(nn.Linear(size, size) for _ in range(2))
+        self.outputs = nn.ModuleList(_Linear(size, size) for _ in range(2))
         self.norm = nn.LayerNorm(size)
 
     def forward(
@@ -95,11 +102,11 @@ class AttentionToChildren(nn.Module):
 class Composer(nn.Module):
     """From the encoder's output and a tree to a vector for every node, all nodes at once."""
 
-    def __init__(self, encoder_size: int, size: int, dropout: float) -> None:
+    def __init__(self, encoder_size: int, size: int, dropout: float, temperature: float) -> None:
         super().__init__()
-        self.projection = nn.Linear(encoder_size, size)
-        self.to_tokens = AttentionToTokens(size, dropout)
-        self.to_children = AttentionToChildren(size, dropout)
+        self.projection = _Linear(encoder_size, size)
+        self.to_tokens = AttentionToTokens(size, dropout, temperature)
+        self.to_children = AttentionToChildren(size, dropout, temperature)
 
     def forward(
         self, states: torch.Tensor, word_spans: torch.Tensor, node_spans: torch.Tensor, node_children: torch.Tensor

@@ -87,7 +87,7 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         super().__init__(config, encoder)
         width = config.text_config.hidden_size
         self.span_scorer = SpanScorer(width, config.head_size, config.head_dropout)
-        self.composer = Composer(width, config.head_size, config.head_dropout)
+        self.composer = Composer(width, config.head_size, config.head_dropout, config.attention_temperature)
         if config.masked_lm:
             vocab_size, embedding_size = self.encoder.get_input_embeddings().weight.shape
             self.masked_lm_head = MaskedLMHead(width, embedding_size, vocab_size)

@@ -81,6 +81,7 @@ def make_model(kind, encoder_folder, **settings):
     """A model whose new layers have large random weights, so that a mistake anywhere moves the output."""
     torch.manual_seed(0)
     defaults = {"head_size": 8, "id2label": dict(enumerate(SENTIMENT_LABELS))}
+    defaults |= {"attention_temperature": 4.0} if kind == "sentibert" else {}
     model = MODELS[kind].from_encoder(encoder_folder, **defaults | settings)
     with torch.no_grad():
         for name, parameter in model.named_parameters():

@@ -16,6 +16,7 @@ from .arguments import ModelArguments
 logger = logging.getLogger(__name__)
 
 MAX_CLASSES = 1000
+_FIXED_BY_TRAINING = ("attention_temperature", "head_size")
 _NOT_OVERRIDABLE = ("effect_head_size", "format_version", "id2label", "label2id", "label_values", "text_config")
 
 
@@ -117,7 +118,7 @@ def starting_model(arguments: ModelArguments, classes: tuple[list[str], Any] | N
         model._reset_effect_head(0)
         logger.warning("Training outdates the model's word effects, so they are removed. --fit_effects fits new ones.")
     preset = model.config.paper_preset if arguments.preset else {}
-    overrides = {name: value for name, value in preset.items() if name != "head_size"}
+    overrides = {name: value for name, value in preset.items() if name not in _FIXED_BY_TRAINING}
     if overrides := overrides | _parse_overrides(arguments.config_overrides, model.config_class):
         model = _reconfigure(model, tokenizer, overrides)
     if classes is not None:
