@@ -23,7 +23,7 @@ def main() -> None:
     out, program = Path("runs", f"sst-only-{kind}"), [sys.executable, "-m", "sentitrace"]
 
     recipe = f"--model_type {kind} {ROBERTA} --task_name {TASKS[kind]} --lora_rank 8 --seed {SEED} --bf16 --use_cpu"
-    recipe += " --average_checkpoints" * (kind == "tracenet")
+    recipe += " --average_checkpoints" + " --num_train_epochs 4" * (kind == "sentibert")
     if not (out / "train_results.json").exists():
         subprocess.run(
             [*program, "train", *recipe.split(), "--data_dir", sst, "--do_train", "--output_dir", out], check=True
