@@ -2,12 +2,23 @@
 
 import re
 
+
+def _word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 # Words that are common in the language and not in the others' everyday use.
-_ENGLISH = frozenset(
-    ["the", "and", "is", "was", "are", "were", "it", "this", "that", "of", "to", "for", "with", "not", "but", "you", "my", "we", "they", "have", "had", "very", "at", "i", "be", "would", "great", "good", "bad", "from", "our", "your", "so"]
+_ENGLISH = _word_set(
+    "the and is was are were it this that of to for with not but you my we they have had very at i be would great "
+    "good bad from our your so"
 )
-_FOREIGN = frozenset(
-    ["el", "los", "las", "una", "muy", "pero", "por", "que", "con", "del", "es", "fue", "está", "estaba", "y", "gracias", "mucho", "bueno", "buena", "todo", "nada", "para", "en", "de", "la", "le", "les", "une", "est", "était", "très", "pas", "mais", "avec", "pour", "dans", "et", "je", "nous", "vous", "ce", "c'est", "qui", "du", "au", "sont", "der", "das", "und", "ist", "nicht", "sehr", "ein", "eine", "ich", "wir", "mit", "für", "aber", "auch", "zu", "zimmer", "sind", "hat", "gut", "il", "gli", "che", "di", "è", "non", "molto", "sono", "della", "questo", "ma", "anche", "un", "não", "muito", "uma", "com", "mas", "foi", "bom", "boa", "em", "os", "ao", "eu", "het", "een", "niet", "zeer", "van", "heel", "erg", "ik", "zijn", "maar", "voor", "och", "är", "inte", "mycket", "det", "att", "og", "ikke", "yang", "dan", "tidak", "sangat", "ini", "saya", "untuk", "dengan", "tetapi", "nie", "jest", "bardzo", "się", "çok", "bir", "ve", "bu", "và", "không", "rất"]
+_FOREIGN = _word_set(
+    "el los las una muy pero por que con del es fue está estaba y gracias mucho bueno buena todo nada para en de la "
+    "le les une est était très pas mais avec pour dans et je nous vous ce c'est qui du au sont der das und ist nicht "
+    "sehr ein eine ich wir mit für aber auch zu zimmer sind hat gut il gli che di è non molto sono della questo ma "
+    "anche un não muito uma com mas foi bom boa em os ao eu het een niet zeer van heel erg ik zijn maar voor och är "
+    "inte mycket det att og ikke yang dan tidak sangat ini saya untuk dengan tetapi nie jest bardzo się çok bir ve bu "
+    "và không rất"
 )
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 _NOT_WORDS = re.compile(r"https?://\S+|[@#]\w+")

@@ -141,8 +141,8 @@ def draw_svg(result: Any) -> str:
         parts.append(_text(_MARGIN, bottom + 8, note, 'font-size="12" text-anchor="start"'))
         bottom, right = bottom + _LINE, max(right, 0.8 * _width(note))
     size = f'width="{right + _MARGIN:.0f}" height="{bottom:.0f}"'
-    style = f'font-family="sans-serif" font-size="14" text-anchor="middle" fill="{_INK}"'
+    style = f'font-family="sans-serif" font-size="14" text-anchor="middle" fill="{_INK}" style="max-width: none"'
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{escape_text(heading)}" {size} {style} style="max-width: none">'
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{escape_text(heading)}" {size} {style}>'
         f'<rect {size} fill="#fff"/>{"".join(parts)}</svg>'
     )

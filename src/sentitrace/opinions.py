@@ -81,7 +81,7 @@ class Opinions:
         return phrase.end >= end and phrase.end - phrase.start > end - start
 
     def strongest(self, side: int) -> str | None:
-        """The short phrase that is most clearly on a side, 1 or -1, and is not negated. A lone word is a last resort."""
+        """The short phrase most clearly on a side, 1 or -1, that is not negated. A lone word is a last resort."""
         merits = {
             node: side * self.polarity(node) - _WORD_COST * self.length(node) - (self.length(node) == 1)
             for node in range(len(self.phrases))

@@ -104,9 +104,8 @@ def _distinct(header: Sequence[str]) -> list[str]:
     for number, name in enumerate(header, start=1):
         name = name or f"column_{number}"
         options = (name if copy == 1 else f"{name}_{copy}" for copy in count(1))
-        names[
-            next(option for option in options if option not in names and (option == name or option not in header))
-        ] = None
+        free = (option for option in options if option not in names and (option == name or option not in header))
+        names[next(free)] = None
     return list(names)
 
 

@@ -23,7 +23,8 @@ from ..data.grids import Table, is_blank
 Writer = Callable[[Path, Table, Mapping[str, Any], Iterable[list[Any]]], None]
 EXCEL_ROWS, EXCEL_CELL_LENGTH = 1_048_575, 32_767
 _ROWS_IN_A_GROUP = 256
-_FORMULA = re.compile(r"\s*[=+\-@]")
+# "@" starts a formula only as a call or a link to a program. "@name, hello" is text as it stands.
+_FORMULA = re.compile(r"\s*([=+\-]|@[^\s(|]*[(|]|@\s)")
 _NUMBER = re.compile(r"\s*[-+]?[\d.,]*(e[-+]?\d+)?%?\s*", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _DATE_FORMATS = {datetime.datetime: "yyyy-mm-dd hh:mm:ss", datetime.date: "yyyy-mm-dd", datetime.time: "hh:mm:ss"}

@@ -79,9 +79,8 @@ class Themes:
                 candidate = self.candidates.setdefault(key, _Candidate(" ".join(lower[first : last + 1])))
                 candidate.name = min(candidate.name, " ".join(lower[first : last + 1]), key=len)
                 candidate.mentions += 1
-                candidate.as_noun += (lower[first - 1] in _DETERMINERS and not keys[last + 1]) or lower[
-                    last + 1
-                ] in _VERBS
+                ends_noun_phrase = lower[first - 1] in _DETERMINERS and not keys[last + 1]
+                candidate.as_noun += ends_noun_phrase or lower[last + 1] in _VERBS
                 candidate.capitalised += lower[first - 1].isalpha() and words[first - 1].text.istitle()
                 yield key, first - 1, last - 1
 

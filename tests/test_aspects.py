@@ -1,0 +1,87 @@
+import json
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from written_trees import explanation, remark
+
+import sentitrace
+from sentitrace.aspects import AspectFinder
+from sentitrace.opinions import Opinions
+from sentitrace.prediction.added_columns import key_words
+
+CONTRAST = (-0.3, (0.4, remark("view", "superb", 0.8), "but"), remark("bed", "lumpy", -0.6))
+NEGATED = (-0.5, "not", (0.6, "a", (0.6, (0.6, "nice"), "view")))
+
+
+@pytest.fixture(scope="module")
+def analyzer(checkpoints):
+    return sentitrace.load(checkpoints["sentibert"], device="cpu")
+
+
+def said(tree, *terms):
+    result = AspectFinder(terms, SimpleNamespace(model_type="sentibert"))(explanation(tree))
+    return [(aspect.term, aspect.polarity, Opinions(result).quote(aspect.phrase)) for aspect in result.aspects]
+
+
+def test_each_term_gets_its_own_clause():
+    assert said(CONTRAST, "Beds", "view") == [("view", 0.8, "the view is superb"), ("Beds", -0.6, "the bed is lumpy")]
+
+
+def test_a_negation_belongs_to_the_opinion():
+    assert said(NEGATED, "view") == [("view", -0.5, "not a nice view")]
+    assert Opinions(explanation(NEGATED)).strongest(1) is None
+
+
+def test_a_terms_own_tone_is_not_what_is_said_about_it():
+    assert said((0.5, (0, "the", "wait"), (0.5, "was", "short")), "wait")[0][1] == 0.5
+    assert said((0.5, (-0.5, "noise"), (0.1, "is", "low")), "noise")[0][1] == 0.5
+
+
+def test_the_strongest_phrases_and_key_words():
+    result = explanation(CONTRAST)
+    assert "superb" in Opinions(result).strongest(1)
+    assert "lumpy" in Opinions(result).strongest(-1)
+    assert key_words(result) == "lumpy"
+
+
+@pytest.mark.parametrize(
+    ("term", "text", "mentions"),
+    [
+        ("battery", "BATTERIES, a battery's life, batteryless", ["BATTERIES", "battery"]),
+        ("knives", "One knife, two Knives", ["knife", "Knives"]),
+        ("glass", "glas glass glasses", ["glass", "glasses"]),
+        ("wine list", "the wine\nlists and a wine-list", ["wine\nlists", "wine-list"]),
+        ("c++", "c++ and c", ["c++"]),
+        ("span", "<span>long span</span>", ["span"]),
+        ("soup", "  ", []),
+    ],
+)
+def test_mentions_are_found_in_any_case_and_number(analyzer, term, text, mentions):
+    assert [text[aspect.start : aspect.end] for aspect in analyzer(text, aspects=[term]).aspects] == mentions
+
+
+@given(st.lists(st.sampled_from(["soup", "Soups", "not", "good", ".", "<br>", "&amp;", "👍", "\n"]), max_size=60))
+def test_every_mention_lies_in_its_phrase(analyzer, pieces):
+    result = analyzer(" ".join(pieces), aspects="soup")
+    assert len(result.aspects) == sum("oup" in piece for piece in pieces)
+    for aspect in result.aspects:
+        phrase = result.phrases[aspect.phrase]
+        assert phrase.start <= aspect.start < aspect.end <= phrase.end
+        assert (aspect.label, aspect.polarity) == (phrase.label, phrase.polarity)
+
+
+def test_bad_requests_are_refused(analyzer, checkpoints):
+    with pytest.raises(ValueError, match="must be a term"):
+        analyzer("good", aspects=[" "])
+    with pytest.raises(ValueError, match="need a model with trees"):
+        sentitrace.load(checkpoints["tracenet"])("good", aspects=["soup"])
+
+
+def test_the_command_gives_aspects(command, checkpoints):
+    arguments = ["explain", "The soup was good", "--aspect", "Soups", "--model", checkpoints["sentibert"]]
+    (aspect,) = json.loads(command(*arguments, "--json"))["aspects"]
+    assert list(aspect) == ["term", "start", "end", "label", "polarity", "phrase"]
+    assert (aspect["term"], aspect["start"], aspect["end"]) == ("Soups", 4, 8)
+    assert "Soups" in command(*arguments)

@@ -1,0 +1,207 @@
+import csv
+import datetime
+import io
+import json
+
+import openpyxl
+import pyarrow
+import pytest
+from filelock import FileLock
+from pyarrow import parquet
+
+import sentitrace
+from sentitrace.prediction import job
+from sentitrace.prediction.job import PredictionJob
+from sentitrace.tokenization_tree.processing_tree import MAX_TEXT_LENGTH
+
+ROWS = [
+    ["007", "The soup was lovely.", "mine"],
+    ["008", "", "mine"],
+    ["009", 'Not "good",\nnot bad', ""],
+    ["010", "@cook the soup is dull 👎", "-1.5"],
+]
+SUMMARY = ["sentiment", "label", "score", "polarity", "key_words", "most_positive_phrase", "most_negative_phrase"]
+
+
+def write_csv(path, rows, header=("id", "text", "note")):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+    return path
+
+
+def read_back(path):
+    if path.suffix == ".parquet":
+        return parquet.read_table(path).to_pylist()
+    if path.suffix == ".xlsx":
+        header, *rows = openpyxl.load_workbook(path).active.values
+        return [dict(zip(header, row, strict=True)) for row in rows]
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        if path.suffix == ".jsonl":
+            return list(map(json.loads, file))
+        return list(csv.DictReader(file, delimiter="\t" if path.suffix == ".tsv" else ","))
+
+
+@pytest.fixture(scope="module")
+def analyzer(checkpoints):
+    return sentitrace.load(checkpoints["sentibert"], device="cpu")
+
+
+@pytest.fixture
+def predict(analyzer, tmp_path):
+    def run(file, name="out.csv", **options):
+        PredictionJob(file, tmp_path / name, **options).run(analyzer, 32)
+        return read_back(tmp_path / name)
+
+    return run
+
+
+@pytest.fixture
+def reviews(tmp_path):
+    return write_csv(tmp_path / "in.csv", ROWS)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".jsonl", ".parquet"])
+def test_each_row_comes_out_as_it_went_in_with_its_own_result(predict, analyzer, reviews, suffix):
+    rows = predict(reviews, f"out{suffix}", aspects=["soup"])
+    assert list(rows[0])[:11] == ["id", "text", "note", *SUMMARY, "aspect_soup"]
+    assert [[cell or "" for cell in list(row.values())[:3]] for row in rows] == ROWS
+    results = analyzer([row[1] for row in ROWS], ["soup"])
+    assert [row["label"] or None for row in rows] == [result.label for result in results]
+    assert float(rows[3]["polarity"]) == pytest.approx(results[3].polarity, abs=1e-4)
+    assert float(rows[0]["aspect_soup"]) == pytest.approx(results[0].aspects[0].polarity, abs=1e-4)
+    assert not rows[2]["aspect_soup"]
+    assert "blank" in str(rows[1]["warnings"])
+    assert {path.name for path in reviews.parent.iterdir()} == {"in.csv", f"out{suffix}"}
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".parquet"])
+def test_nested_formats_hold_the_whole_explanation(predict, analyzer, reviews, suffix):
+    expected = analyzer([row[1] for row in ROWS], ["soup"])[0].to_dict()
+    row = predict(reviews, f"out{suffix}", aspects=["soup"])[0]
+    assert {name: row[name] for name in expected} == expected
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl"])
+def test_our_columns_give_way_to_the_users(predict, tmp_path, suffix):
+    header = ["text", "sentiment", "sentitrace_sentiment", "label"]
+    (row,) = predict(write_csv(tmp_path / "in.csv", [["good", "a", "b", "c"]], header), f"out{suffix}")
+    assert [row[name] for name in header] == ["good", "a", "b", "c"]
+    assert row["sentitrace_sentitrace_sentiment"] in ("negative", "neutral", "positive")
+    assert row["sentitrace_label"] != "c"
+
+
+def test_formulas_stay_text(predict, tmp_path):
+    texts = ["=1+1", "+A1 is good", "-dull", "@SUM(A1)", " =A1"]
+    file = write_csv(tmp_path / "in.csv", [[text, 1] for text in texts], ["text", "=B1"])
+    rows = predict(file)
+    assert [row["text"] for row in rows] == [f"'{text}" for text in texts]
+    assert "'=B1" in rows[0]
+    assert [row["text"] for row in predict(file, "out.xlsx")] == texts
+    assert all(cell.data_type != "f" for row in openpyxl.load_workbook(tmp_path / "out.xlsx").active for cell in row)
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".parquet"])
+def test_typed_columns_keep_their_types(predict, tmp_path, suffix):
+    record = {"text": "good", "count": 3, "price": 1.5, "when": datetime.datetime(2024, 3, 1, 9, 30), "code": "007"}
+    parquet.write_table(pyarrow.Table.from_pylist([record]), tmp_path / "in.parquet")
+    (row,) = predict(tmp_path / "in.parquet", f"out{suffix}")
+    assert {name: row[name] for name in record} == record
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".jsonl", ".parquet"])
+def test_ragged_json_is_written_in_every_format(predict, tmp_path, suffix):
+    records = [{"text": "good \ud83d", "tags": ["a"], "id": 2**70}, {"text": 5, "id": "x"}, {"text": None, "new": 1}]
+    (tmp_path / "in.json").write_text(json.dumps(records))
+    assert [bool(row["label"]) for row in predict(tmp_path / "in.json", f"out{suffix}")] == [True, True, False]
+
+
+def test_a_text_past_the_limit_is_refused_in_its_own_row(predict, tmp_path):
+    long = "good " * (MAX_TEXT_LENGTH // 5 + 1)
+    file = write_csv(tmp_path / "in.csv", [["good"], [long], ["bad"]], ["text"])
+    rows = predict(file, "out.jsonl", report=tmp_path / "report.html")
+    assert [row["label"] is None for row in rows] == [False, True, False]
+    assert rows[1]["text"] == long
+    assert "the limit is 1,000,000" in rows[1]["warnings"][0]
+    with pytest.raises(ValueError, match=r"line 3: a sheet holds"):
+        predict(file, "out.xlsx")
+
+
+class Interrupting:
+    """An analyzer that notes its texts, and is interrupted after so many calls."""
+
+    def __init__(self, analyzer, calls):
+        self.analyzer, self.model, self.calls, self.texts = analyzer, analyzer.model, calls, []
+
+    def __call__(self, texts, **options):
+        if not self.calls:
+            raise KeyboardInterrupt
+        self.calls, self.texts = self.calls - 1, self.texts + texts
+        return self.analyzer(texts, **options)
+
+
+@pytest.fixture
+def interrupted(analyzer, reviews, tmp_path, monkeypatch):
+    """The output of a run that stopped after two rows, in the middle of a line."""
+    monkeypatch.setattr(job, "CHUNK_ROWS", 2)
+    output = tmp_path / "out.csv"
+    output.write_text("an earlier result")
+    with pytest.raises(KeyboardInterrupt):
+        PredictionJob(reviews, output).run(Interrupting(analyzer, 1), 32)
+    with (tmp_path / ".out.csv.progress").open("a") as progress:
+        progress.write('{"text": "Not')
+    return output
+
+
+def test_an_interrupted_run_goes_on_where_it_stopped(interrupted, analyzer, reviews, predict):
+    assert interrupted.read_text() == "an earlier result"
+    again = Interrupting(analyzer, 9)
+    PredictionJob(reviews, interrupted).run(again, 32)
+    assert again.texts == [row[1] for row in ROWS[2:]]
+    assert read_back(interrupted) == predict(reviews, "whole.csv")
+
+
+@pytest.mark.parametrize("change", ["input", "aspects", "model"])
+def test_another_job_starts_afresh(interrupted, analyzer, checkpoints, reviews, change):
+    if change == "input":
+        write_csv(reviews, ROWS[::-1])
+    again = Interrupting(sentitrace.load(checkpoints["tracenet"]) if change == "model" else analyzer, 9)
+    PredictionJob(reviews, interrupted, aspects=["soup"] * (change == "aspects")).run(again, 32)
+    assert len(again.texts) == len(ROWS)
+
+
+def test_two_runs_do_not_share_an_output(predict, reviews, tmp_path):
+    with FileLock(tmp_path / ".out.csv.lock"), pytest.raises(OSError, match="another run"):
+        predict(reviews)
+
+
+def test_the_input_is_never_overwritten(command, reviews, tmp_path):
+    before = reviews.read_bytes()
+    (tmp_path / "link.csv").symlink_to(reviews)
+    for options in (["-o", reviews], ["-o", tmp_path / "link.csv"], ["-o", tmp_path / "a.csv", "--report", reviews]):
+        assert "never overwritten" in command("predict", reviews, *options, fails=True)
+    assert reviews.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("-o out.docx", "must end in one of .csv"),
+        ("-o out.csv --text-column body", "no column 'body', only 'id', 'text', 'note'"),
+        ("-o out.csv --group-by note", "needs --report"),
+        ("-o out.csv --report a.html --group-by shop", "no column 'shop'"),
+        ("-o out.csv --aspect soup", "TraceNet has none"),
+    ],
+)
+def test_a_bad_request_writes_nothing(command, checkpoints, reviews, monkeypatch, options, message):
+    monkeypatch.chdir(reviews.parent)
+    assert message in command("predict", reviews, "--model", checkpoints["tracenet"], *options.split(), fails=True)
+    assert list(reviews.parent.iterdir()) == [reviews]
+
+
+def test_the_command_reads_stdin_and_names_the_column(command, checkpoint, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"id,review\n1,good\n2,\n")))
+    output, report = tmp_path / "new" / "out.csv", tmp_path / "report.html"
+    assert "2 rows" in command("predict", "-", "-o", output, "--report", report, "--model", checkpoint)
+    assert "the column 'review'" in caplog.text
+    assert [row["id"] for row in read_back(output)] == ["1", "2"]
+    assert "1</b> without a label" in report.read_text(encoding="utf-8")

@@ -1,0 +1,96 @@
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from written_trees import explanation, remark
+
+import sentitrace
+from sentitrace.data.columns import Columns
+from sentitrace.data.tables import read_table
+from sentitrace.report import page, themes
+from sentitrace.report.groups import Grouping
+from sentitrace.report.themes import Themes
+
+
+def groups_of(*cells):
+    content = "text;key\n" + "".join(f"good;{cell}\n" for cell in cells)
+    table = read_table(Path("a.csv"), content.encode(), Columns())
+    grouping = Grouping(table, "key")
+    return [grouping(row) for _, row in table.rows()]
+
+
+@pytest.mark.parametrize(
+    ("cells", "groups"),
+    [
+        (["2024-03-31", "2024-04-01T09:30:00", ""], ["2024-03", "2024-04", "(blank)"]),
+        (["31-Jul-18", "May 3, 2018"], ["2018-07", "2018-05"]),
+        (["01/02/2024", "13/02/2024"], ["2024-02", "2024-02"]),
+        (["01/02/2024", "02/13/2024"], ["2024-01", "2024-02"]),
+        (["Mark 12", "Kettle ", "Kettle"], ["Mark 12", "Kettle", "Kettle"]),
+    ],
+)
+def test_dates_group_by_month_and_the_rest_by_value(cells, groups):
+    assert groups_of(*cells) == groups
+
+
+def test_ambiguous_dates_are_not_guessed(caplog):
+    assert groups_of("01/02/2024", "03/04/2024") == ["01/02/2024", "03/04/2024"]
+    assert "the day cannot be told from the month" in caplog.text
+
+
+def test_themes_are_things_with_counts_and_quotations():
+    found = Themes()
+    remarks = [("hinge", "flimsy", -0.6)] * 3 + [("hinges", "loose", -0.5), ("hinge", "solid", 0.5)]
+    remarks += [("product", "awful", -0.9)] * 9 + [("strap", "comfy", 0.7)] * 2
+    for one in remarks:
+        found.add(explanation(remark(*one)))
+    ((name, tally),) = found.top("negative")
+    assert (name, tally.counts["negative"], tally.counts["positive"]) == ("hinge", 4, 1)
+    assert [quote for _, quote in tally.quotes["negative"]] == ["the hinge is flimsy", "the hinges is loose"]
+    assert found.top("positive")[0][0] == "strap"
+
+
+def test_rare_candidates_make_way_for_common_ones(monkeypatch):
+    monkeypatch.setattr(themes, "MAX_CANDIDATES", 6)
+    found = Themes()
+    for letter in "abcdefghijkl":
+        found.add(explanation(remark("hinge", "flimsy", -0.6)))
+        found.add(explanation(remark(f"knob{letter}", "flimsy", -0.6)))
+    assert len(found.candidates) <= 6
+    assert found.top("negative")[0][1].counts["negative"] == 12
+
+
+def test_a_large_report_counts_every_row_and_says_that_it_shows_a_sample(monkeypatch, checkpoints):
+    monkeypatch.setattr(page, "MAX_TABLE_ROWS", 20)
+    report = page.Report(
+        "a.csv", "text", sentitrace.SentiBertConfig.from_pretrained(checkpoints["sentibert"]), [], None
+    )
+    for _ in range(1000):
+        report.add({}, explanation(remark("hinge", "flimsy", -0.6)))
+    html = report.render()
+    assert "random sample of 20 of the 1,000 rows" in html
+    assert "1,000</b> negative" in html
+    rows = [entry["row"] for _, _, entry in report.sample]
+    assert min(rows) < 300 < 700 < max(rows)
+
+
+@pytest.fixture(scope="module", params=["sentibert", "tracenet"])
+def analyzer(request, checkpoints):
+    return sentitrace.load(checkpoints[request.param], device="cpu")
+
+
+@given(st.text("ab <>&\"'.\x1b\x00\ud800👍", max_size=90))
+def test_any_drawing_is_well_formed_and_has_every_word(analyzer, text):
+    result = analyzer(text)
+    drawn = [node.text for node in ElementTree.fromstring(result.to_svg()).iter("{http://www.w3.org/2000/svg}text")]
+    assert all(word.text in drawn for word in result.words if word.text.isprintable())
+    assert result.to_svg() in result._repr_html_()
+
+
+def test_a_drawing_shows_layers_or_attention(analyzer):
+    result = analyzer("The soup was good")
+    assert ("attention to left" if result.phrases else "layer 3") in result.to_svg()
+    assert "A warning" in replace(result, warnings=["A warning"]).to_svg()
