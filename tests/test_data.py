@@ -65,7 +65,7 @@ def test_a_stray_quote_in_a_tsv_swallows_no_row(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "words,label\nfine,good\n", r"a\.csv: there is no column 'text', only 'words', 'label'"),
+        ("a.csv", "text,mood\nfine,good\n", r"a\.csv: there is no column 'label', only 'text', 'mood'"),
         ("a.csv", "text,label\nfine,good\nslow, cold,bad\n", r"a\.csv, line 3: the row has 3 cells"),
         ("a.csv", 'text,label\n"fine,good\nslow,bad\n', r"a\.csv, line 2: a quote is unmatched"),
         ("a.csv", "text,label,text\na,b,c\n", "two columns are named 'text'"),

@@ -130,7 +130,7 @@ def test_any_text_is_read_or_refused_by_name(content, name):
     [
         ("amazon_alexa.tsv", "verified_reviews", 3150),
         ("corona_tweets.csv", "OriginalTweet", 3798),
-        ("hotel_reviews.xlsx", "Review", 0),
+        ("hotel_reviews.xlsx", "review", 360),
         ("sentiment140_manual.csv", "column_6", 498),
     ],
 )
