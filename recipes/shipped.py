@@ -13,9 +13,14 @@ MINILM = (
     "--model_revision 1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 )
 RECIPES = {
-    "sentibert-roberta": f"--model_type sentibert {ROBERTA} --lora_rank 8",
-    "tracenet-roberta": f"--model_type tracenet {ROBERTA} --lora_rank 8 --config_overrides phrase_loss_weight=1",
-    "sentibert-mini": f"--model_type sentibert {MINILM} --lora_rank 32 --learning_rate 1e-3 --num_train_epochs 4",
+    "sentibert-roberta": f"--model_type sentibert {ROBERTA} --lora_rank 8 --config_overrides language=en",
+    "tracenet-roberta": (
+        f"--model_type tracenet {ROBERTA} --lora_rank 8 --config_overrides language=en,phrase_loss_weight=1"
+    ),
+    "sentibert-mini": (
+        f"--model_type sentibert {MINILM} --lora_rank 32 --config_overrides language=en "
+        "--learning_rate 1e-3 --num_train_epochs 4"
+    ),
 }
 # SST's weight is 1. A text's label weighs as much as a tree's root does, and the tree's phrases come on top.
 WEIGHTS = {
