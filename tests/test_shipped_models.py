@@ -10,7 +10,7 @@ pytestmark = pytest.mark.shipped
 load = functools.cache(functools.partial(sentitrace.load, device="cpu"))
 
 
-@pytest.fixture(params=["sentibert-roberta", "tracenet-roberta"])
+@pytest.fixture(params=SHIPPED)
 def name(request):
     return request.param
 
@@ -37,3 +37,50 @@ def test_the_last_sentence_of_a_long_text_is_read():
     result = load("sentibert-roberta")("Our table was okay. " * 200 + "A total disaster.")
     assert len(result.sentences) == 201
     assert result.sentences[-1].polarity < 0
+
+
+def test_the_strongest_effect_is_on_the_opinion(name):
+    praise, blame = load(name)(["We thought the garden was magnificent", "They served us a revolting stew"])
+    assert max(praise.words, key=lambda word: word.effect).text == "magnificent"
+    assert min(blame.words, key=lambda word: word.effect).text == "revolting"
+
+
+def test_the_last_locator_finds_the_opinion():
+    result = load("tracenet-roberta")("They served us a revolting stew")
+    assert max(result.words, key=lambda word: word.weight).text == "revolting"
+
+
+@pytest.mark.parametrize("text", ["The box turned up crushed", "We ordered two coffees", "The fit is spot on"])
+def test_a_final_full_stop_changes_no_sentiment(text):
+    without, ended = load("sentibert-roberta")([text, f"{text}."])
+    assert without.sentiment == ended.sentiment
+
+
+@pytest.mark.parametrize(
+    ("text", "sentiment"),
+    [
+        ("Not their ugliest room, but surely the rudest welcome", "negative"),
+        ("Not the cheapest flight, but certainly the friendliest crew", "positive"),
+    ],
+)
+def test_what_follows_but_outweighs_a_negation(text, sentiment):
+    assert load("sentibert-roberta")(text).sentiment == sentiment
+
+
+def test_a_repeated_word_is_read_in_each_of_its_places():
+    result = load("sentibert-roberta")("Tea wasn't nice; pie was nice", aspects=["tea", "pie"])
+    tea, pie = (result.phrases[aspect.phrase] for aspect in result.aspects)
+    assert tea.polarity < 0 < pie.polarity
+    assert tea.end <= result.text.index(";") + 1 <= pie.start
+
+
+@pytest.mark.parametrize("model", ["sentibert-roberta", "tracenet-roberta"])
+@pytest.mark.parametrize(("glad", "cross"), [("😍", "😡"), ("👍", "👎"), (":)", ":(")])
+def test_a_face_moves_a_plain_statement(model, glad, cross):
+    higher, lower = load(model)([f"Delivered {glad}", f"Delivered {cross}"])
+    assert higher.polarity > lower.polarity
+
+
+def test_another_language_gets_a_warning(name):
+    (warning,) = load(name)("Das Zimmer war sehr schön und das Essen ist auch nicht schlecht.").warnings
+    assert "English" in warning

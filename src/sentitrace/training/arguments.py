@@ -33,7 +33,7 @@ class DataArguments:
     data_dir: str | None = option("The task's folder. Without it, the task is downloaded into a cache.")
     dataset_name: str | None = option("A data set on the Hub.")
     dataset_config_name: str | None = option("That data set's configuration.")
-    train_file: str | None = option("A CSV, TSV, JSON Lines or Penn tree file.")
+    train_file: str | None = option("A CSV, TSV, Excel, JSON, JSON Lines, Parquet or Penn tree file.")
     validation_file: str | None = option("Likewise. Without validation data, a tenth of the training data is held out.")
     test_file: str | None = option("For --do_predict, which otherwise takes the validation data. Labels are optional.")
     extra_files: list[str] | None = option(
