@@ -124,7 +124,7 @@ def test_the_demo_scores_a_file(page, demo_url, reviews):
     expect(page.locator("a[download='in.csv']")).to_be_visible()
     page.get_by_label("Text column").fill("<i>body</i>")
     page.get_by_role("button", name="Score").click()
-    expect(page.get_by_role("alert")).to_contain_text("no column '<i>body</i>'")
+    expect(page.locator(".toast-body")).to_contain_text("no column '<i>body</i>'")
     page.get_by_label("Text column").fill("")
     page.get_by_role("button", name="Score").click()
     with page.expect_download(timeout=60_000) as download:

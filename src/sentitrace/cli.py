@@ -142,7 +142,7 @@ def demo(
 ) -> None:
     """Open a page on which to type a text or drop a file."""
     if find_spec("gradio") is None:
-        raise ValueError('The demo needs Gradio. Install it with `pip install "gradio>=6"`, or the demo extra.')
+        raise ValueError('The demo needs Gradio. Install it with `pip install "gradio>=6.34"`, or the demo extra.')
     from .demo import serve
     from .models.loading import SHIPPED, stored_model_type
 
