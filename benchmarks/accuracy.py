@@ -11,7 +11,7 @@ from recording import record
 import sentitrace
 from sentitrace.data.columns import Columns
 from sentitrace.data.files import read_examples, read_rows
-from sentitrace.data.sst import load_task
+from sentitrace.data.tasks import load_task
 from sentitrace.evaluation.label_matching import Judge
 from sentitrace.evaluation.scoring import score
 from sentitrace.modeling.explainer import Explainer

@@ -34,5 +34,7 @@ def record(name: str, seed: int | None, results: dict[str, Any]) -> None:
         "results": json.loads(json.dumps(results), parse_float=lambda number: round(float(number), 4)),
     }
     text = json.dumps(entry, indent=2)
-    (RESULTS / f"{name}.json").write_text(text + "\n")
+    path = RESULTS / f"{name}.json"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text + "\n")
     print(text)

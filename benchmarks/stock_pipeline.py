@@ -13,7 +13,7 @@ from pathlib import Path
 from recording import record
 
 import sentitrace
-from sentitrace.data.sst import load_task
+from sentitrace.data.tasks import load_task
 from sentitrace.models.exporting import export_model
 
 STOCK = """

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 from transformers import AutoConfig, PreTrainedConfig
 
 from .checkpoint_code import ENTRY_MODULE, TravellingCode, write_checkpoint_code
+from .configuration_word_vectors import WordVectorsConfig
 from .label_values import infer_label_values
 
 FORMAT_VERSION = 1
@@ -56,7 +57,9 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
                 f"This checkpoint has format version {self.format_version}, but this sentitrace reads versions up "
                 f"to {FORMAT_VERSION}. Upgrade sentitrace to load it."
             )
-        if not isinstance(self.text_config, PreTrainedConfig):
+        if isinstance(self.text_config, dict) and self.text_config.get("model_type") == WordVectorsConfig.model_type:
+            self.text_config = WordVectorsConfig(**self.text_config)
+        elif not isinstance(self.text_config, PreTrainedConfig):
             self.text_config = AutoConfig.for_model(**{"model_type": "bert", **(self.text_config or {})})
         if self.special_tokens is None:
             self.special_tokens = [0, 2] if self.text_config.model_type == "xlnet" else [1, 1]

@@ -2,11 +2,15 @@
 
 from .configuration_base import SentiTraceConfig
 
+COMPOSITIONS = ("attention", "tokens_only", "mean", "gcn", "tree_lstm")
+
 
 class SentiBertConfig(SentiTraceConfig):
     """Settings of `SentiBertForPhraseClassification`, beside those of `SentiTraceConfig`.
 
     Args:
+        composition: "attention" is the paper's. "tokens_only" leaves out its attention to children. "mean", "gcn"
+            and "tree_lstm" are its baselines.
         attention_temperature: Equation 3's α. The paper's 4 suits its learning rate; at ours, tanh saturates and
             the attention stops learning.
         root_loss_weight: The weight of a text's root in the weighted mean of the nodes' cross-entropies.
@@ -35,6 +39,7 @@ class SentiBertConfig(SentiTraceConfig):
         "hidden_states",
     ]
 
+    composition: str = "attention"
     attention_temperature: float = 256.0
     root_loss_weight: float = 3.0
     phrase_loss_weight: float = 1.0
@@ -46,6 +51,7 @@ class SentiBertConfig(SentiTraceConfig):
     def check(self) -> None:
         """Raise ValueError if a field is out of range."""
         super().check()
+        self._require("composition", self.composition in COMPOSITIONS, f"one of {', '.join(COMPOSITIONS)}")
         for field in ("root_loss_weight", "phrase_loss_weight", "word_loss_weight", "parser_loss_weight"):
             self._require(field, getattr(self, field) >= 0, "0 or more")
         self._require("attention_temperature", self.attention_temperature > 0, "above 0")

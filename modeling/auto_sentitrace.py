@@ -7,8 +7,10 @@ versions of transformers fetch only an entry module's direct imports.
 # ruff: noqa: F401
 from ..configuration.checkpoint_code import write_checkpoint_code
 from ..configuration.configuration_base import SentiTraceConfig
+from ..configuration.configuration_plain import PlainConfig
 from ..configuration.configuration_sentibert import SentiBertConfig
 from ..configuration.configuration_tracenet import TraceNetConfig
+from ..configuration.configuration_word_vectors import WordVectorsConfig
 from ..configuration.label_values import label_number
 from ..tokenization_tree.alignment import align_words
 from ..tokenization_tree.collation import TreeCollator
@@ -24,6 +26,7 @@ from ..tokenization_tree.windows import pack_words
 from ..tokenization_tree.words import split_words
 from .cky import decode_trees
 from .composition import Correlation
+from .composition_baselines import BaselineComposer
 from .effect_head import EffectHead
 from .explainer import Explainer
 from .explanation import Explanation
@@ -32,8 +35,10 @@ from .language import is_plainly_not_english
 from .losses import class_losses
 from .masked_lm import draw_masks
 from .modeling_base import SentiTracePreTrainedModel
+from .modeling_plain import PlainForSequenceClassification
 from .modeling_sentibert import SentiBertForPhraseClassification
 from .modeling_tracenet import TraceNetForSequenceClassification
+from .modeling_word_vectors import WordVectorsModel
 from .pretrained_encoder import load_encoder
 from .span_parser import SpanScorer
 from .spans import span_mask

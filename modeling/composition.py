@@ -102,18 +102,22 @@ class AttentionToChildren(nn.Module):
 class Composer(nn.Module):
     """From the encoder's output and a tree to a vector for every node, all nodes at once."""
 
-    def __init__(self, encoder_size: int, size: int, dropout: float, temperature: float) -> None:
+    def __init__(
+        self, encoder_size: int, size: int, dropout: float, temperature: float, has_second_stage: bool
+    ) -> None:
         super().__init__()
         self.projection = _Linear(encoder_size, size)
         self.to_tokens = AttentionToTokens(size, dropout, temperature)
-        self.to_children = AttentionToChildren(size, dropout, temperature)
+        self.to_children = AttentionToChildren(size, dropout, temperature) if has_second_stage else None
 
     def forward(
         self, states: torch.Tensor, word_spans: torch.Tensor, node_spans: torch.Tensor, node_children: torch.Tensor
-    ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor | None]:
         """The nodes' vectors, their attention to tokens and their attention to children."""
         tokens = self.projection(states)
         covered = span_mask(token_spans(node_spans, word_spans), tokens.shape[1])
         nodes, to_tokens = self.to_tokens(tokens, covered)
+        if self.to_children is None:
+            return nodes, to_tokens, None
         phrases, to_children = self.to_children(nodes, tokens, covered, node_children, span_widths(node_spans) == 1)
         return phrases, to_tokens, to_children

@@ -136,7 +136,8 @@ class Explainer(WindowReader):
         spans, children = window.output["node_spans"][:count].tolist(), window.output["node_children"].tolist()
         probabilities = window.output["node_logits"][:count].float().softmax(-1).tolist()
         places = {node: place for place, node in enumerate(top_down(spans), start=len(phrases))}
-        attention += window.output["attention_to_children"][list(places)].float().tolist()
+        if "attention_to_children" in window.output:
+            attention += window.output["attention_to_children"][list(places)].float().tolist()
         for node in places:
             below = [places[child] for child in children[node] if child >= 0]
             phrases.append(Phrase(**window.offsets(*spans[node]), **self._verdict(probabilities[node]), children=below))

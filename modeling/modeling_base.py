@@ -12,10 +12,12 @@ from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
 
 from ..configuration.checkpoint_code import TravellingCode
 from ..configuration.configuration_base import SentiTraceConfig
+from ..configuration.configuration_word_vectors import WordVectorsConfig
 from ..tokenization_tree.processing_tree import HUB_ARGUMENTS
 from .effect_head import EffectHead
 from .explainer import Explainer
 from .explanation import Explanation
+from .modeling_word_vectors import WordVectorsModel
 from .pretrained_encoder import encoder_commit, load_encoder
 from .window_batch import WindowBatch
 
@@ -56,6 +58,8 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
     def __init__(self, config: SentiTraceConfig, encoder: PreTrainedModel | None = None) -> None:
         super().__init__(config)
         config.check()
+        if encoder is None and config.text_config.model_type == WordVectorsConfig.model_type:
+            encoder = WordVectorsModel(config.text_config)
         self.encoder = (
             AutoModel.from_config(config.text_config, trust_remote_code=False) if encoder is None else encoder
         )

@@ -19,6 +19,7 @@ from transformers.utils import ModelOutput, can_return_tuple
 from ..configuration.configuration_sentibert import SentiBertConfig
 from ..tokenization_tree.padding import IGNORED
 from .composition import Composer
+from .composition_baselines import BASELINES, BaselineComposer
 from .losses import class_losses, weighted_mean
 from .masked_lm import MaskedLMHead, draw_masks
 from .modeling_base import SentiTracePreTrainedModel
@@ -38,7 +39,7 @@ class SentiBertOutput(ModelOutput):
         node_logits: batch × nodes × classes.
         node_spans: batch × nodes × 2; the given or parsed tree's spans, in words.
         node_children: batch × nodes × 2.
-        attention_to_tokens: batch × nodes × tokens, with `output_attentions=True`.
+        attention_to_tokens: batch × nodes × tokens, with `output_attentions=True`, if the composition has it.
         attention_to_children: batch × nodes × 3 (left child, itself, right child), likewise.
         hidden_states: The encoder's, with `output_hidden_states=True`.
     """
@@ -87,7 +88,12 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         super().__init__(config, encoder)
         width = config.text_config.hidden_size
         self.span_scorer = SpanScorer(width, config.head_size, config.head_dropout)
-        self.composer = Composer(width, config.head_size, config.head_dropout, config.attention_temperature)
+        sizes = width, config.head_size, config.head_dropout
+        self.composer = (
+            BaselineComposer(config.composition, *sizes)
+            if config.composition in BASELINES
+            else Composer(*sizes, config.attention_temperature, has_second_stage=config.composition == "attention")
+        )
         if config.masked_lm:
             vocab_size, embedding_size = self.encoder.get_input_embeddings().weight.shape
             self.masked_lm_head = MaskedLMHead(width, embedding_size, vocab_size)

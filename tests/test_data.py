@@ -13,6 +13,7 @@ from sentitrace.data import sst
 from sentitrace.data.columns import Columns
 from sentitrace.data.examples import find_labels, rename_labels, usable
 from sentitrace.data.files import read_examples
+from sentitrace.data.tasks import load_task
 
 ROWS = [('Crème brûlée, "really" good', "good"), ("Too slow;\nnever again", "bad"), ("007", "good")]
 
@@ -106,7 +107,7 @@ def test_blank_rows_are_left_out_by_name(tmp_path, caplog):
 
 
 def test_the_tasks_have_their_published_sizes(data_dir):
-    five, two = (sst.load_task(task, data_dir / "sst", ["dev"]) for task in ("sst5", "sst2"))
+    five, two = (load_task(task, data_dir / "sst", ["dev"]) for task in ("sst5", "sst2"))
     assert (len(five.splits["dev"]), len(two.splits["dev"])) == (1101, 872)
     assert two.labels == ["negative", "positive"]
 
@@ -116,11 +117,11 @@ def test_sst_is_downloaded_once_into_a_cache(tmp_path, monkeypatch):
     monkeypatch.setattr(sst, "cached_assets_path", partial(sst.cached_assets_path, assets_dir=tmp_path / "cache"))
     monkeypatch.setattr(sst, "SST_URL", source.as_uri())
     with pytest.raises(OSError, match="Cannot download SST"):
-        sst.load_task("sst3", None, ["train"])
+        load_task("sst3", None, ["train"])
     with zipfile.ZipFile(source, "w") as archive:
         for split in ("train", "dev", "test"):
             archive.writestr(f"trees/{split}.txt", "\n".join(TREES))
-    assert find_labels(sst.load_task("sst3", None, ["train"]).splits["train"]) == ["negative", "neutral", "positive"]
+    assert find_labels(load_task("sst3", None, ["train"]).splits["train"]) == ["negative", "neutral", "positive"]
     source.unlink()
-    assert pairs(sst.load_task("sst2", None, ["test"]).splits["test"])[0] == ("The soup was lovely.", "positive")
+    assert pairs(load_task("sst2", None, ["test"]).splits["test"])[0] == ("The soup was lovely.", "positive")
     assert list((tmp_path / "cache").rglob("dev.txt"))

@@ -55,7 +55,8 @@ def __dir__() -> list[str]:
 def _register(_: object) -> None:
     from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoProcessor
 
-    for model in map(__getattr__, ("SentiBertForPhraseClassification", "TraceNetForSequenceClassification")):
+    plain = import_module(".modeling.modeling_plain", __name__).PlainForSequenceClassification
+    for model in (*map(__getattr__, ("SentiBertForPhraseClassification", "TraceNetForSequenceClassification")), plain):
         config = model.config_class
         AutoConfig.register(config.model_type, config, exist_ok=True)
         AutoProcessor.register(config, __getattr__("TreeProcessor"), exist_ok=True)

@@ -68,7 +68,8 @@ class Analyzer:
         return add_aspects(results[0]) if is_one_text(texts) else list(map(add_aspects, results))
 
 
-def _find_device(device: str | int | torch.device | None) -> torch.device:
+def find_device(device: str | int | torch.device | None) -> torch.device:
+    """The device that was asked for, if it works; by default, a GPU if there is one."""
     if device is None:
         return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     try:
@@ -93,6 +94,6 @@ def load(
     """
     if backend != "torch":
         raise ValueError(f'backend must be "torch", but is {backend!r}.')
-    place = _find_device(device)
+    place = find_device(device)
     loaded, tokenizer = load_model(model, revision)
     return Analyzer(loaded.to(place), tokenizer)

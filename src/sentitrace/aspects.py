@@ -36,7 +36,7 @@ class AspectFinder:
             if not isinstance(term, str) or not term.strip("- \t\r\n") or len(term) > MAX_TERM_LENGTH:
                 raise ValueError(f"An aspect must be a term of up to {MAX_TERM_LENGTH} characters, not {term!r:.60}.")
         if self.terms and config.model_type != "sentibert":
-            raise ValueError("Aspects need a model with trees, such as sentibert-roberta. TraceNet has none.")
+            raise ValueError("Aspects need a model with trees, such as sentibert-roberta. This one has none.")
         self.patterns = [_pattern(term) for term in self.terms]
 
     def __call__(self, result: Explanation) -> Explanation:

@@ -12,6 +12,7 @@ import typer
 
 from . import __version__
 from .console import clear_errors, printable
+from .data import TASK_HELP
 from .models import DEFAULT_MODEL
 
 if TYPE_CHECKING:
@@ -156,12 +157,18 @@ def demo(
 @app.command()
 def evaluate(
     model: ModelArgument,
-    task: Annotated[str | None, typer.Option(help="sst-phrase, sst5, sst3 or sst2.")] = None,
+    task: Annotated[str | None, typer.Option(help=TASK_HELP)] = None,
     data_dir: Annotated[Path | None, typer.Option(help="The task's folder. Without it, it is downloaded.")] = None,
     split: Annotated[str | None, typer.Option(help="The task's train, dev or test split. By default, test.")] = None,
     file: Annotated[Path | None, typer.Option(help="A labelled table, or a Penn tree file.")] = None,
     text_column: Annotated[str | None, typer.Option(help="The file's text column.")] = None,
     label_column: Annotated[str | None, typer.Option(help="The file's label column.")] = None,
+    analysis: Annotated[bool, typer.Option("--analysis", help="Also bin phrases by difficulty and negation.")] = False,
+    attacks: Annotated[bool, typer.Option("--attacks", help="Also score under TraceNet's eight attacks.")] = False,
+    against: Annotated[str | None, typer.Option(metavar="MODEL", help="A model to compare with, by t-test.")] = None,
+    draws: Annotated[int, typer.Option(min=1, help="How often each random attack is drawn.")] = 10,
+    vectors: Annotated[Path | None, typer.Option(help="Word vectors for --attacks. By default, NLTK's sample.")] = None,
+    sentiwordnet: Annotated[Path | None, typer.Option(help="SentiWordNet for --attacks. By default, NLTK's.")] = None,
     explanations: Annotated[
         bool, typer.Option("--explanations", help="Also compare ways to rank words. It needs no labels.")
     ] = False,
@@ -172,40 +179,32 @@ def evaluate(
     batch_size: BatchSizeOption = 32,
     revision: RevisionOption = None,
 ) -> None:
-    """Measure a model on a task or on a labelled file."""
-    if (task is None) == (file is None):
-        raise ValueError("Give either --task or --file.")
-    if (data_dir or split) if file else (text_column or label_column):
-        raise ValueError("--data-dir and --split go with --task; --text-column and --label-column go with --file.")
+    """Measure a model, ours or any transformers classifier, on a task or on a labelled file."""
     from .data.columns import Columns
-    from .data.examples import usable
-    from .data.files import read_examples
-    from .data.rationales import read_rationales
-    from .data.sst import check_task_suits, load_task
-    from .drawing import draw_scores
-    from .evaluation.faithfulness import choose_cases, score_explanations
-    from .evaluation.label_matching import match_labels
-    from .evaluation.scoring import score
-    from .modeling.explainer import Explainer
+    from .evaluation.job import EvaluationJob
+    from .evaluation.printing import print_scores
 
-    columns = Columns(text_column, label_column)
-    if file is not None:
-        examples = read_examples(file, columns, needs_labels=not explanations)
-    else:
-        (examples,) = load_task(str(task), data_dir, [split or "test"]).splits.values()
-    labelled = usable(examples) if not explanations or any(example.label for example in examples) else []
-    rationales = read_rationales(file, columns) if file and explanations else {}
-    analyzer = _load(model, device, backend, revision)
-    check_task_suits(task, analyzer.model.config.model_type)
-    explainer = Explainer(analyzer.model, analyzer.processor.tokenizer)
-    scores = score(explainer, *match_labels(analyzer.model.config, labelled), batch_size) if labelled else {}
-    if explanations:
-        cases = choose_cases(explainer, [example.text for example in examples], max_explained, batch_size)
-        scores["explanations"] = score_explanations(explainer, cases, rationales, batch_size)
+    job = EvaluationJob(
+        task,
+        data_dir,
+        split,
+        file,
+        Columns(text_column, label_column),
+        analysis=analysis,
+        attacks=attacks,
+        against=against,
+        draws=draws,
+        vectors=vectors,
+        sentiwordnet=sentiwordnet,
+        explanations=explanations,
+        max_explained=max_explained,
+    )
+    _quieten()
+    scores = job.run(model, device, revision, batch_size)
     if as_json:
         print(json.dumps(scores))
     else:
-        draw_scores(scores)
+        print_scores(scores)
 
 
 @app.command()

@@ -75,7 +75,7 @@ def build_demo(models: Sequence[str], load: Callable[[str], Analyzer], batch_siz
 
 
 def serve(models: Sequence[str], load: Callable[[str], Analyzer], batch_size: int, host: str, port: int | None) -> None:
-    """Serve the page until interrupted. It keeps no history, sends nothing elsewhere, and its fonts are the system's."""
+    """Serve the page until interrupted. It keeps no history, sends nothing elsewhere, and fetches no fonts."""
     theme = gradio.themes.Default(primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"])
     with tempfile.TemporaryDirectory() as scratch:
         page = build_demo(models, load, batch_size, Path(scratch))

@@ -1,10 +1,8 @@
-"""Draws explanations and scores in a terminal. Colour only repeats what the labels say."""
+"""Draws explanations in a terminal. Colour only repeats what the labels say."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from .console import printable
@@ -93,17 +91,3 @@ def draw(result: Explanation, console: Console | None = None) -> None:
         )
     lines += [Text(f"Warning: {warning}", "yellow") for warning in result.warnings]
     console.print(Text("\n").join([*lines, Text()]), soft_wrap=True)
-
-
-def draw_scores(scores: Mapping[str, Any]) -> None:
-    """Print what `sentitrace evaluate` measured."""
-    for name, value in scores.items():
-        if name != "explanations":
-            print(f"{name:<20}{value:>8{',' if isinstance(value, int) else '.2%'}}")
-    if found := scores.get("explanations"):
-        headings = ("compr.", "top compr.", "suff.", "masked compr.", "masked suff.", "agreement", "cost")
-        table = Table("method", *headings, box=None, pad_edge=False)
-        for name, measures in found["methods"].items():
-            table.add_row(name, *("" if value is None else f"{value:.2f}" for value in measures.values()))
-        print(f"\nExplanations of {found['texts']} texts. Lower is better for sufficiency and cost.")
-        Console(width=120).print(table)

@@ -15,13 +15,17 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Example:
-    """A text, with its label and tree if it has them. `origin` says where it stands, as "reviews.csv, line 7"."""
+    """A text, with its label and tree if it has them. `origin` says where it stands, as "reviews.csv, line 7".
+
+    `group` names the part of a task that it is scored in, such as one emotion.
+    """
 
     text: str
     label: str | None
     origin: str
     tree: Tree | None = None
     weight: float = 1.0
+    group: str = ""
 
     @classmethod
     def from_tree(cls, tree: Tree, origin: str) -> "Example":

@@ -5,7 +5,7 @@ import os
 import tempfile
 import urllib.request
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Mapping
 from http.client import HTTPException
 from pathlib import Path
 
@@ -21,7 +21,7 @@ _FIVE = dict(zip("01234", SENTIMENT_LABELS, strict=True))
 _TWO = {"0": "negative", "1": "negative", "3": "positive", "4": "positive"}
 _THREE = {"0": "negative", "1": "negative", "2": "neutral", "3": "positive", "4": "positive"}
 # What each task calls the treebank's labels. A sentence whose label is not named is not part of the task.
-TASKS = {"sst-phrase": _FIVE, "sst5": _FIVE, "sst3": _THREE, "sst2": _TWO}
+SST_TASKS = {"sst-phrase": _FIVE, "sst5": _FIVE, "sst3": _THREE, "sst2": _TWO}
 
 
 def _download() -> Path:
@@ -52,16 +52,11 @@ def _locate(data_dir: Path, file: str) -> Path:
     )
 
 
-def load_task(task: str, data_dir: str | os.PathLike[str] | None, splits: Iterable[str]) -> Corpus:
-    """Read the named splits of a task, and no others. "dev" is another name for "validation"."""
-    if task not in TASKS:
-        raise ValueError(f"There is no task {task!r}. The tasks are {', '.join(TASKS)}.")
-    names = TASKS[task]
-    loaded = {}
-    for split in splits:
-        if (file := _FILES.get("validation" if split == "dev" else split)) is None:
-            raise ValueError(f"There is no split {split!r}. The splits are train, dev and test.")
-        path = _locate(_download() if data_dir is None else Path(data_dir), file)
+def load_sst(task: str, data_dir: str | os.PathLike[str] | None, splits: Mapping[str, str]) -> Corpus:
+    """Read some splits of a task, and no others. `splits` maps the caller's name for each to ours."""
+    names, loaded = SST_TASKS[task], {}
+    for split, own in splits.items():
+        path = _locate(_download() if data_dir is None else Path(data_dir), _FILES[own])
         loaded[split] = [
             Example.from_tree(example.tree.relabel(names), example.origin)
             for example in rename_labels(read_examples(path), list(_FIVE))
@@ -70,9 +65,3 @@ def load_task(task: str, data_dir: str | os.PathLike[str] | None, splits: Iterab
         if not loaded[split]:
             raise ValueError(f"{path}: there are no trees for {task}.")
     return Corpus(loaded, list(dict.fromkeys(names.values())))
-
-
-def check_task_suits(task: str | None, model_type: str) -> None:
-    """Refuse a phrase task for a model without phrases."""
-    if task == "sst-phrase" and model_type != "sentibert":
-        raise ValueError("sst-phrase needs a model that labels phrases. For TraceNet, the task is sst5.")

@@ -18,10 +18,12 @@ class Judge:
 
     Attributes:
         sides: The data's labels, if they are only sides. Otherwise they are the model's classes.
+        measure: The name of the task's own measure.
     """
 
     config: Any
     sides: tuple[str, ...] = ()
+    measure: str = "accuracy"
 
     def __call__(self, probabilities: Sequence[float]) -> str:
         """The best class; or `sentiment`; or, if the data has no neutral side, the sign of `polarity`."""

@@ -1,6 +1,6 @@
 """Runs a model on labelled examples and scores it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
@@ -11,8 +11,10 @@ from ..modeling.explanation import Explanation
 from ..modeling.span_parser import best_trees
 from ..modeling.window_batch import WindowBatch
 from ..tokenization_tree.processing_tree import TreeProcessor
+from ..tokenization_tree.trees import Tree
 from .label_matching import Judge
 from .metrics import BracketF1, Classification
+from .task_measures import TASK_MEASURES
 
 _TEXTS_AT_ONCE = 4096
 
@@ -44,40 +46,50 @@ def _classification(pairs: Sequence[tuple[str, str]]) -> dict[str, float]:
 
 
 @torch.no_grad()
-def _score_trees(explainer: Explainer, examples: Sequence[Example], judge: Judge, batch_size: int) -> dict[str, float]:
-    """Label the given trees' nodes, and parse their words, from one encoder pass."""
+def label_trees(
+    explainer: Explainer, examples: Sequence[Example], judge: Judge, batch_size: int
+) -> Iterator[tuple[Tree, list[str], list[list[int]]]]:
+    """Each given tree, shortest first, with its nodes' predicted labels and the parser's spans for its words."""
     model, processor = explainer.model, explainer.processor
     check_trees_fit(examples, processor, model.config.max_tokens)
     trees = sorted((example.tree for example in examples if example.tree), key=lambda tree: len(tree.words))
-    nodes: dict[str, list[tuple[str, str]]] = {"phrase_accuracy": [], "node_accuracy": [], "given_tree_accuracy": []}
-    parses = []
     for start in range(0, len(trees), batch_size):
         chunk = trees[start : start + batch_size]
         inputs = processor([tree.relabel({}) for tree in chunk], return_tensors="pt").to(model.device)
         del inputs["node_targets"]
         output = model(**inputs, output_hidden_states=True)
         batch = WindowBatch.build(model.config, **inputs)
-        parses += best_trees(model.span_scorer(output.hidden_states, batch), batch)[0].tolist()
-        for tree, probabilities in zip(chunk, output.node_logits.float().softmax(-1).tolist(), strict=True):
-            for (first, last), label, shares in zip(tree.spans, tree.labels, probabilities, strict=False):
-                kinds = (last - first > 1, True, last - first == len(tree.words))
-                for pairs, belongs in zip(nodes.values(), kinds, strict=True):
-                    if belongs and label is not None:
-                        pairs.append((judge(shares), label))
-    references = [[list(span) for span in tree.spans] for tree in trees]
+        parses = best_trees(model.span_scorer(output.hidden_states, batch), batch)[0].tolist()
+        for tree, nodes, parse in zip(chunk, output.node_logits.float().softmax(-1).tolist(), parses, strict=True):
+            yield tree, list(map(judge, nodes[: len(tree.spans)])), parse
+
+
+def _score_trees(explainer: Explainer, examples: Sequence[Example], judge: Judge, batch_size: int) -> dict[str, float]:
+    nodes: dict[str, list[tuple[str, str]]] = {"phrase_accuracy": [], "node_accuracy": [], "given_tree_accuracy": []}
+    parses, references = [], []
+    for tree, guesses, parse in label_trees(explainer, examples, judge, batch_size):
+        parses.append(parse)
+        references.append([list(span) for span in tree.spans])
+        for (first, last), label, guess in zip(tree.spans, tree.labels, guesses, strict=True):
+            kinds = (last - first > 1, True, last - first == len(tree.words))
+            for pairs, belongs in zip(nodes.values(), kinds, strict=True):
+                if belongs and label is not None:
+                    pairs.append((guess, label))
     scores = {name: _classification(pairs)["accuracy"] for name, pairs in nodes.items() if pairs}
     return scores | BracketF1(keep_in_memory=True).compute(predictions=parses, references=references)
 
 
 def score_texts(examples: Sequence[Example], results: Sequence[Explanation], judge: Judge) -> dict[str, float]:
-    """`accuracy` and `macro_f1` of the labelled examples' results. A text of nothing but markup counts as wrong."""
-    return _classification(
-        [
-            (judge(list(result.probabilities.values())) if result.probabilities else "", example.label)
-            for example, result in zip(examples, results, strict=True)
-            if example.label is not None and example.text.strip()
-        ]
-    )
+    """`accuracy`, `macro_f1` and any measure of the task's own. A text of nothing but markup counts as wrong."""
+    pairs = [
+        (example, judge(list(result.probabilities.values())) if result.probabilities else "")
+        for example, result in zip(examples, results, strict=True)
+        if example.label is not None and example.text.strip()
+    ]
+    scores = _classification([(guess, str(example.label)) for example, guess in pairs])
+    if pairs and judge.measure in TASK_MEASURES:
+        scores[judge.measure] = TASK_MEASURES[judge.measure](pairs)
+    return scores
 
 
 def score(

@@ -7,11 +7,13 @@ from typing import Any
 from safetensors import SafetensorError
 from transformers import AutoTokenizer, PreTrainedConfig
 
+from ..modeling.modeling_plain import PlainForSequenceClassification
 from ..modeling.modeling_sentibert import SentiBertForPhraseClassification
 from ..modeling.modeling_tracenet import TraceNetForSequenceClassification
 from .adapters import ADAPTER_FILE, load_adapter
 
 MODEL_CLASSES: dict[str, Any] = {
+    "plain": PlainForSequenceClassification,
     "sentibert": SentiBertForPhraseClassification,
     "tracenet": TraceNetForSequenceClassification,
 }

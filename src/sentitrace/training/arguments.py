@@ -4,6 +4,8 @@ import textwrap
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from ..data import TASK_HELP
+
 
 def option(text: str, default: Any = None, **metadata: Any) -> Any:
     """A dataclass field that `HfArgumentParser` turns into a flag."""
@@ -15,21 +17,22 @@ class ModelArguments:
     """What to train."""
 
     model_name_or_path: str = field(
-        metadata={"help": "A pretrained encoder, or a model of ours to go on from: a shipped name, folder or Hub id."}
+        metadata={"help": "A pretrained encoder, a text file of word vectors, or a model of ours to go on from."}
     )
-    model_type: str | None = option("Needed when starting from an encoder.", choices=["tracenet", "sentibert"])
+    model_type: str | None = option("Needed when starting from an encoder.", choices=["tracenet", "sentibert", "plain"])
     model_revision: str | None = option("The branch, tag or commit of a Hub model.")
     preset: str | None = option("The paper's own model settings and optimiser, instead of ours.", choices=["paper"])
     config_overrides: str | None = option("Config fields, as in head_size=128,masked_lm=true.")
     lora_rank: int = option("Train a LoRA adapter of this rank on the encoder. 0 trains all its weights.", 0)
     opinion_words: str | None = option("For masked_lm: a word list, a SentiWordNet file, or sentiwordnet for NLTK's.")
+    parser: str | None = option("A SentiBERT model whose trees are given to the training texts that have none.")
 
 
 @dataclass
 class DataArguments:
     """What to train on: a task, a Hub data set or files."""
 
-    task_name: str | None = option("sst-phrase, sst5, sst3 or sst2.")
+    task_name: str | None = option(TASK_HELP)
     data_dir: str | None = option("The task's folder. Without it, the task is downloaded into a cache.")
     dataset_name: str | None = option("A data set on the Hub.")
     dataset_config_name: str | None = option("That data set's configuration.")
@@ -44,6 +47,7 @@ class DataArguments:
     text_column: str | None = option("The text's column, if it has none of the usual names.")
     label_column: str | None = option("The label's column, if it has none of the usual names.")
     label_order: list[str] | None = option("The labels from most negative to most positive, split by spaces or commas.")
+    phrase_label_share: float = option("Keep a seeded share of the labels below the trees' roots.", 1.0)
     max_train_samples: int | None = option("Train on a seeded sample of this many examples.")
     max_eval_samples: int | None = option("Validate on a seeded sample of this many examples.")
 

@@ -10,7 +10,7 @@ from ..data.columns import Columns
 from ..data.examples import Corpus, Example, usable
 from ..data.files import read_examples
 from ..data.hub_datasets import load_hub_dataset
-from ..data.sst import load_task
+from ..data.tasks import load_task
 from .arguments import DataArguments
 from .run_arguments import RunArguments
 
@@ -57,6 +57,8 @@ def gather(data: DataArguments, run: RunArguments) -> Corpus:
     for name in ("max_train_samples", "max_eval_samples"):
         if (count := getattr(data, name)) is not None and count < 1:
             raise ValueError(f"--{name} must be at least 1, but is {count}.")
+    if not 0 <= data.phrase_label_share <= 1:
+        raise ValueError(f"--phrase_label_share must be from 0 to 1, but is {data.phrase_label_share}.")
     corpus = _read(data, run)
     found, splits = dict(corpus.splits), {}
     if run.do_train:

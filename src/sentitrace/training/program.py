@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import torch
 from transformers import HfArgumentParser, set_seed
 
 from ..data.examples import Example, rename_labels
-from ..data.sst import check_task_suits
+from ..data.tasks import check_task_suits, task_measure
 from ..effects.fitting import fit_heads, measure_deletions, sample_windows
 from ..evaluation.label_matching import Judge, match_labels
 from ..evaluation.scoring import check_trees_fit, explain_all, score
@@ -30,6 +31,7 @@ from .run_arguments import RunArguments
 from .sources import Source, read_sources
 from .starting_model import choose_classes, is_encoder, starting_model
 from .trainer import SentiTraceTrainer, validate
+from .tree_supervision import parse_texts, thin_labels
 
 logger = logging.getLogger(__name__)
 
@@ -38,6 +40,7 @@ def _train(
     model: Any,
     processor: TreeProcessor,
     splits: dict[str, list[Example]],
+    judge: Judge,
     sources: list[Source],
     arguments: ModelArguments,
     run: RunArguments,
@@ -50,13 +53,17 @@ def _train(
     opinion_words = arguments.opinion_words or ("sentiwordnet" if masks and arguments.preset else None)
     make_row = RowMaker(processor, config)
     make_row.check(splits["train"])
+    if arguments.parser:
+        if config.model_type != "sentibert":
+            raise ValueError("--parser gives trees to SentiBERT. This model takes none.")
+        make_row.parses = parse_texts(arguments.parser, splits["train"], run.device, run.per_device_eval_batch_size)
     rows = [make_row(example) for example in splits["train"]]
     collator = (
         VaryingCollator(make_row, opinion_words, run.seed) if run.augment else TreeCollator(processor, opinion_words)
     )
     if config.model_type == "sentibert":
         check_trees_fit(splits["validation"], processor, config.max_tokens)
-        if not (model.span_scorer.is_trained.all() or any(example.tree for example in splits["train"])):
+        if not (model.span_scorer.is_trained.all() or any("node_spans" in row for row in rows)):
             logger.warning(
                 "The data has no trees and the encoder has no parser, so this model will learn the label but its "
                 "trees will be untrained. --model_name_or_path sentibert-roberta is the better start."
@@ -71,6 +78,7 @@ def _train(
         train_dataset=rows,
         eval_dataset=splits["validation"],
         processing_class=processor,
+        judge=judge,
         sources=sources,
     )
     metrics = trainer.train(resume_from_checkpoint=checkpoint).metrics
@@ -110,25 +118,29 @@ def run_training(argv: Sequence[str]) -> None:
         raise ValueError("--push_to_hub is not supported. Upload the output folder: hf upload REPO_ID OUTPUT_DIR.")
     set_seed(run.seed)
     corpus = gather(data, run)
-    model, tokenizer = starting_model(arguments, choose_classes(corpus, data.label_order) if run.do_train else None)
+    classes = choose_classes(corpus, data.label_order) if run.do_train else None
+    model, tokenizer = starting_model(arguments, classes, [row.text for row in corpus.splits.get("train", [])])
     config = model.config
     check_task_suits(data.task_name, config.model_type)
 
     splits, judges = {}, {}
     for split, examples in corpus.splits.items():
         if run.do_train:
-            splits[split], judges[split] = rename_labels(examples, config.labels), Judge(config)
+            splits[split], judge = rename_labels(examples, config.labels), Judge(config)
         else:
-            splits[split], judges[split] = match_labels(config, examples)
+            splits[split], judge = match_labels(config, examples)
+        judges[split] = replace(judge, measure=task_measure(data.task_name))
     sources = read_sources(data, config, run.seed)
     splits["train"] = [*splits.get("train", []), *(example for source in sources for example in source.train)]
+    if data.phrase_label_share < 1:
+        splits["train"] = thin_labels(splits["train"], data.phrase_label_share, run.seed)
     processor, batch_size = TreeProcessor(tokenizer, config.window_size), run.per_device_eval_batch_size
     if run.fit_effects:
         texts = [example.text for example in splits["train"]]
         windows = sample_windows(Explainer(model, tokenizer), texts, run.seed)
     if run.do_train:
         choose_defaults(run, arguments, data, config, len(splits["train"]))
-        model, lora = _train(model, processor, splits, sources, arguments, run)
+        model, lora = _train(model, processor, splits, judges["validation"], sources, arguments, run)
     elif run.fit_effects:
         lora = _lora_to_keep(arguments, run)
     if not run.should_save:

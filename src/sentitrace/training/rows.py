@@ -25,13 +25,15 @@ class RowMaker:
 
     Attributes:
         uses_trees: Whether the model learns from phrases. If not, a tree gives just its text and root label.
+        parses: Trees without labels, by text, for the examples that have none of their own.
         sides: Each label's side; empty if the classes have no order.
     """
 
     def __init__(self, processor: TreeProcessor, config: Any) -> None:
         self.processor, self.config = processor, config
-        self.uses_trees = config.model_type == "sentibert" or config.phrase_loss_weight > 0
+        self.uses_trees = config.model_type == "sentibert" or getattr(config, "phrase_loss_weight", 0) > 0
         self.targets = config.label2id | {SIDE_LABELS[side]: target for side, target in SIDE_TARGETS.items()}
+        self.parses: dict[str, dict[str, Any]] = {}
         self.sides: dict[str | None, str] = {}
         if config.label_values is not None:
             self.sides |= zip(config.labels, map(side_of, config.label_values), strict=True)
@@ -42,13 +44,18 @@ class RowMaker:
         if self.uses_trees:
             check_trees_fit(examples, self.processor, self.config.max_tokens)
         elif unlabelled := next((example for example in examples if example.label is None), None):
-            raise ValueError(f"{unlabelled.origin}: the tree's root has no label, which TraceNet needs.")
+            raise ValueError(f"{unlabelled.origin}: the tree's root has no label, which this model needs.")
 
     def __call__(self, example: Example) -> dict[str, Any]:
         """The row, which keeps its example for `VaryingCollator`."""
         source = example.tree if self.uses_trees and example.tree else example.text
+        features = self.processor(source, label2id=self.targets)
+        parse = self.parses.get(example.text) if example.tree is None else None
+        if parse and len(features["input_ids"]) <= self.processor.window_size:
+            # Two tokenizers split a word of a hundred tokens differently, and then the tree does not fit.
+            features.update(parse if len(parse["node_spans"]) == 2 * len(features["word_spans"]) - 1 else {})
         return {
-            **self.processor(source, label2id=self.targets),
+            **features,
             "label": self.targets.get(example.label),
             "example_weights": example.weight,
             "example": example,

@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Sequence
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from transformers import AutoTokenizer
@@ -12,11 +13,16 @@ from ..configuration.label_values import evenly_spaced
 from ..data.examples import Corpus, find_labels, label_key
 from ..models.loading import MODEL_CLASSES, load_model, stored_model_type
 from .arguments import ModelArguments
+from .static_encoder import static_encoder
 
 logger = logging.getLogger(__name__)
 
 MAX_CLASSES = 1000
 _FIXED_BY_TRAINING = ("attention_temperature", "head_size")
+_PAPER_ON_VECTORS = {
+    "tracenet": {"head_size": 50, "head_dropout": 0.2, "masking_probability": 0.05},
+    "sentibert": {"masked_lm": False},
+}
 _NOT_OVERRIDABLE = ("effect_head_size", "format_version", "id2label", "label2id", "label_values", "text_config")
 
 
@@ -61,22 +67,37 @@ def choose_classes(corpus: Corpus, label_order: Sequence[str] | None) -> tuple[l
     return labels, "infer"
 
 
-def _from_encoder(arguments: ModelArguments, labels: list[str], label_values: Any) -> tuple[Any, Any]:
+def _from_vectors(arguments: ModelArguments, settings: dict[str, Any], texts: Sequence[str]) -> tuple[Any, Any]:
+    kind, path = arguments.model_type, Path(arguments.model_name_or_path)
+    if kind not in _PAPER_ON_VECTORS or arguments.lora_rank:
+        raise ValueError(f"{path} is taken for word vectors, which suit neither --model_type plain nor --lora_rank.")
+    model_class, (encoder, tokenizer) = MODEL_CLASSES[kind], static_encoder(path, texts)
+    preset = model_class.config_class.paper_preset | _PAPER_ON_VECTORS[kind] if arguments.preset else {}
+    settings = preset | settings | {"encoder_name": path.name}
+    if kind == "sentibert":
+        settings["mask_token_id"] = tokenizer.mask_token_id
+    return model_class._around_encoder(encoder, settings, {}).eval(), tokenizer
+
+
+def _from_encoder(
+    arguments: ModelArguments, labels: list[str], label_values: Any, texts: Sequence[str]
+) -> tuple[Any, Any]:
     name, revision = arguments.model_name_or_path, arguments.model_revision
     if arguments.model_type is None:
-        raise ValueError(f"'{name}' is a plain encoder, so give --model_type tracenet or --model_type sentibert.")
+        raise ValueError(f"'{name}' is a plain encoder, so give --model_type tracenet, sentibert or plain.")
     model_class = MODEL_CLASSES[arguments.model_type]
-    overrides = _parse_overrides(arguments.config_overrides, model_class.config_class)
+    settings = _parse_overrides(arguments.config_overrides, model_class.config_class)
+    settings |= {"id2label": dict(enumerate(labels)), "label_values": label_values}
+    if Path(name).is_file():
+        return _from_vectors(arguments, settings, texts)
     tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
     is_own = [sequence is not None for sequence in tokenizer("a").sequence_ids()]
     model = model_class.from_encoder(
         name,
         revision=revision,
         preset=arguments.preset,
-        id2label=dict(enumerate(labels)),
-        label_values=label_values,
         special_tokens=[is_own.index(True), is_own[::-1].index(True)],
-        **overrides,
+        **settings,
     )
     return model, tokenizer
 
@@ -100,19 +121,23 @@ def _reconfigure(model: Any, tokenizer: Any, overrides: dict[str, Any]) -> Any:
 
 
 def is_encoder(arguments: ModelArguments) -> bool:
-    """Whether the run starts from a plain encoder rather than from a model of ours."""
+    """Whether the run starts from a plain encoder rather than from a model of ours. A file is one of word vectors."""
+    if Path(arguments.model_name_or_path).is_file():
+        return True
     found = stored_model_type(arguments.model_name_or_path, arguments.model_revision)
     if found in MODEL_CLASSES and arguments.model_type not in (None, found):
         raise ValueError(f"--model_type is {arguments.model_type}, but '{arguments.model_name_or_path}' is a {found}.")
     return found not in MODEL_CLASSES
 
 
-def starting_model(arguments: ModelArguments, classes: tuple[list[str], Any] | None) -> tuple[Any, Any]:
-    """The model and its tokenizer. `classes` is None when the run does not train."""
+def starting_model(
+    arguments: ModelArguments, classes: tuple[list[str], Any] | None, texts: Sequence[str]
+) -> tuple[Any, Any]:
+    """The model and its tokenizer, for training on `texts`. `classes` is None when the run does not train."""
     if is_encoder(arguments):
         if classes is None:
             raise ValueError(f"'{arguments.model_name_or_path}' is a plain encoder, which needs --do_train.")
-        return _from_encoder(arguments, *classes)
+        return _from_encoder(arguments, *classes, texts)
     model, tokenizer = load_model(arguments.model_name_or_path, arguments.model_revision)
     if classes is not None and model.effect_head is not None:
         model._reset_effect_head(0)

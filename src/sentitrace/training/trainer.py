@@ -51,9 +51,9 @@ class SentiTraceTrainer(Trainer):
     optimizer: torch.optim.Optimizer | None
     control: Any
 
-    def __init__(self, *args: Any, sources: Sequence[Source], **kwargs: Any) -> None:
+    def __init__(self, *args: Any, judge: Judge, sources: Sequence[Source], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.sources = sources
+        self.judge, self.sources = judge, sources
 
     @property
     def bare_model(self) -> Any:
@@ -78,8 +78,7 @@ class SentiTraceTrainer(Trainer):
         """Score as `sentitrace evaluate` does. With several processes, each scores all the examples."""
         explainer = Explainer(self.bare_model, self.processing_class.tokenizer)
         examples = eval_dataset or self.eval_dataset
-        judge = Judge(self.bare_model.config)
-        scores = validate(explainer, examples, judge, self.sources, self.args.per_device_eval_batch_size)
+        scores = validate(explainer, examples, self.judge, self.sources, self.args.per_device_eval_batch_size)
         metrics = {f"{metric_key_prefix}_{name}": value for name, value in scores.items()}
         self.log(dict(metrics))
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)

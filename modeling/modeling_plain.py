@@ -1,0 +1,57 @@
+"""The papers' baseline: a linear classifier on the encoder's summary token, without its pooler."""
+
+from typing import Any
+
+import torch
+from torch import nn
+from transformers import PreTrainedModel
+from transformers.modeling_outputs import SequenceClassifierOutput
+from transformers.utils import can_return_tuple
+
+from ..configuration.configuration_plain import PlainConfig
+from ..tokenization_tree.padding import IGNORED
+from .losses import class_losses, weighted_mean
+from .modeling_base import SentiTracePreTrainedModel
+from .spans import select
+from .window_batch import WindowBatch
+
+
+class PlainForSequenceClassification(SentiTracePreTrainedModel):
+    """Reads texts by the same path as the two models, so that a comparison differs only in the layers on top."""
+
+    config: PlainConfig
+    config_class = PlainConfig
+
+    def __init__(self, config: PlainConfig, encoder: PreTrainedModel | None = None) -> None:
+        super().__init__(config, encoder)
+        self.post_init()
+
+    def _new_classifier(self) -> nn.Linear:
+        return nn.Linear(self.config.text_config.hidden_size, self.config.num_labels)
+
+    @can_return_tuple
+    def forward(
+        self,
+        input_ids: torch.Tensor,
+        attention_mask: torch.Tensor | None = None,
+        token_type_ids: torch.Tensor | None = None,
+        word_spans: torch.Tensor | None = None,
+        labels: torch.Tensor | None = None,
+        example_weights: torch.Tensor | None = None,
+        output_hidden_states: bool | None = None,
+        **unused: Any,
+    ) -> SequenceClassifierOutput:
+        """Classify, with the arguments of `SentiTracePreTrainedModel`."""
+        batch = WindowBatch.build(
+            self.config, input_ids, attention_mask=attention_mask, token_type_ids=token_type_ids, word_spans=word_spans
+        )
+        hidden_states, is_real = self.encode(batch), batch.attention_mask.long()
+        # The summary token opens the text or, as in XLNet, closes it.
+        summary = is_real.argmax(-1) if self.config.special_tokens[0] else is_real.cumsum(-1).argmax(-1)
+        logits, loss = batch.text_logits(self.classifier(self.dropout(select(hidden_states[-1], summary)))), None
+        if labels is not None:
+            weights = torch.ones_like(labels) if example_weights is None else example_weights
+            loss = weighted_mean(class_losses(logits, labels, self.config.label_values), weights * (labels != IGNORED))
+        return SequenceClassifierOutput(
+            loss=loss, logits=logits, hidden_states=hidden_states if output_hidden_states else None
+        )
