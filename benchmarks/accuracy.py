@@ -12,6 +12,7 @@ import sentitrace
 from sentitrace.data.columns import Columns
 from sentitrace.data.files import read_examples, read_rows
 from sentitrace.data.tasks import load_task
+from sentitrace.evaluation.analyses import analyse
 from sentitrace.evaluation.label_matching import Judge
 from sentitrace.evaluation.scoring import score
 from sentitrace.modeling.explainer import Explainer
@@ -47,6 +48,8 @@ def main() -> None:
     trees = load_task("sst5", arguments.data, ["test"]).splits["test"]
     explainer = Explainer(analyzer.model, analyzer.processor.tokenizer)
     results["sst"] = score(explainer, trees, Judge(analyzer.model.config), batch_size=32)
+    if analyzer.model.config.model_type == "sentibert":
+        results["analysis"] = analyse(explainer, trees, Judge(analyzer.model.config), batch_size=32)
     record(f"accuracy-{Path(arguments.model).name}", None, results)
 
 

@@ -120,7 +120,7 @@ def _from_nltk(flag: str, attack: str) -> Path | None:
 def make_attacks(
     training_texts: Iterable[Words], texts: Iterable[Words], vectors: Path | None, sentiwordnet: Path | None
 ) -> dict[str, Attack | None]:
-    """The attacks on `texts`, weakest first as the paper found them. One whose file is not at hand is None."""
+    """The attacks on `texts`. One whose file is not at hand is None."""
     sample, wanted = WordSampler(training_texts), {word.lower() for words in texts for word in words}
     vectors = vectors or _from_nltk("--vectors", "cosine_replacement")
     sentiwordnet = sentiwordnet or _from_nltk("--sentiwordnet", "sentiwordnet_replacement")
