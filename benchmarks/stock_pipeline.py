@@ -14,7 +14,7 @@ from recording import record
 
 import sentitrace
 from sentitrace.data.tasks import load_task
-from sentitrace.models.exporting import export_model
+from sentitrace.hub.exporting import export_model
 
 STOCK = """
 import json, sys

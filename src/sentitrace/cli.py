@@ -211,14 +211,31 @@ def evaluate(
 def export(
     model: ModelArgument,
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    space: Annotated[bool, typer.Option("--space", help="Write the demo as a Space, with this model first.")] = False,
     revision: RevisionOption = None,
 ) -> None:
     """Write a model as a complete Hub repository, which loads without sentitrace."""
-    from .models.exporting import export_model
+    from .hub.exporting import export_model
+    from .hub.space import export_space
 
     _quieten()
-    export_model(model, directory, revision)
+    (export_space if space else export_model)(model, directory, revision)
     print(f"Wrote {printable(str(directory))}")
+
+
+@app.command()
+def push(
+    model: ModelArgument,
+    repo_id: Annotated[str, typer.Argument(help="The repository, as in org/name.")],
+    public: Annotated[bool, typer.Option("--public", help="Let anyone see it. By default it is private.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the files, and upload nothing.")] = False,
+    revision: RevisionOption = None,
+) -> None:
+    """Upload what `export` writes to the Hub, in one commit."""
+    from .hub.pushing import Upload
+
+    _quieten()
+    print(Upload(repo_id, public).push(model, revision, dry_run=dry_run))
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []})

@@ -59,6 +59,7 @@ RUN_HELP = {
     "fit_effects": "Fit word effects on the training texts, after any training. Alone, it needs no labels.",
     "do_eval": "Score the validation data.",
     "do_predict": "Write predictions.jsonl for the test data, and score it if it has labels.",
+    "push_to_hub": "At the end, push the model to --hub_model_id, privately unless --hub_private_repo false.",
     "output_dir": "Where the model, its checkpoints and its metrics go.",
     "learning_rate": "The encoder's peak learning rate. By default it suits the encoder.",
     "head_learning_rate": "The peak learning rate of the layers above the encoder.",

@@ -14,6 +14,7 @@ from ..data.tasks import check_task_suits, task_measure
 from ..effects.fitting import fit_heads, measure_deletions, sample_windows
 from ..evaluation.label_matching import Judge, match_labels
 from ..evaluation.scoring import check_trees_fit, explain_all, score
+from ..hub.pushing import Upload
 from ..modeling.explainer import Explainer
 from ..models.adapters import ADAPTER_FILE, read_lora
 from ..models.loading import SHIPPED
@@ -28,6 +29,7 @@ from .outputs import report, save_model, save_predictions
 from .resuming import checkpoint_to_resume
 from .rows import RowMaker
 from .run_arguments import RunArguments
+from .run_card import write_run_card
 from .sources import Source, read_sources
 from .starting_model import choose_classes, is_encoder, starting_model
 from .trainer import SentiTraceTrainer, validate
@@ -103,6 +105,20 @@ def _lora_to_keep(arguments: ModelArguments, run: RunArguments) -> dict[str, tor
     return read_lora(out / "adapter" if is_in_place else source)
 
 
+def _take_upload(run: RunArguments) -> Upload | None:
+    """Take --push_to_hub from Trainer, which would upload each checkpoint, and check it before any training."""
+    if not run.push_to_hub:
+        return None
+    if not (run.do_train or run.fit_effects) or run.hub_revision:
+        raise ValueError("--push_to_hub uploads what --do_train or --fit_effects makes, to the main branch.")
+    run.push_to_hub = False
+    upload = Upload(
+        run.hub_model_id or Path(run.output_dir).resolve().name, run.hub_private_repo is False, run.hub_token
+    )
+    upload.check()
+    return upload
+
+
 def run_training(argv: Sequence[str]) -> None:
     """Run with command-line arguments. Bad input raises ValueError or OSError before any training."""
     parser = HfArgumentParser(
@@ -114,8 +130,7 @@ def run_training(argv: Sequence[str]) -> None:
     arguments, data, run = parser.parse_args_into_dataclasses(list(argv), look_for_args_file=False)
     if not (run.do_train or run.fit_effects or run.do_eval or run.do_predict):
         raise ValueError("There is nothing to do. Give --do_train, --fit_effects, --do_eval or --do_predict.")
-    if run.push_to_hub:
-        raise ValueError("--push_to_hub is not supported. Upload the output folder: hf upload REPO_ID OUTPUT_DIR.")
+    upload = _take_upload(run)
     set_seed(run.seed)
     corpus = gather(data, run)
     classes = choose_classes(corpus, data.label_order) if run.do_train else None
@@ -161,3 +176,7 @@ def run_training(argv: Sequence[str]) -> None:
         if any(example.label is not None for example in splits["test"]):
             scores = score(explainer, splits["test"], judges["test"], batch_size, results)
             report(run, "test", {f"test_{name}": value for name, value in scores.items()})
+    if run.do_train:
+        write_run_card(explainer, data, run, argv)
+    if upload:
+        print(upload.push(run.output_dir))

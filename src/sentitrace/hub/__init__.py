@@ -1,0 +1,1 @@
+"""Model cards, and the folders that `export` writes and `push` uploads."""

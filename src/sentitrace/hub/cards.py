@@ -1,0 +1,108 @@
+"""Writes a model's card, with outputs and limits that come from running the model."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from huggingface_hub import EvalResult, ModelCard, ModelCardData
+
+from ..modeling.explainer import Explainer
+from .identities import measure_shifts
+
+CARD, PICTURE = "README.md", "explanation.svg"
+OLDEST_TRANSFORMERS = "5.4.0"
+WIDGET_TEXTS = (
+    "The plot is thin, but the two leads are a joy to watch.",
+    "It stopped charging after a week.",
+    "The shop opens at nine.",
+)
+_NAME_LINE = re.compile(r'^name = ".*"(?=  # this model\r?$)', re.MULTILINE)
+
+
+@dataclass
+class Provenance:
+    """What a card cannot learn from the model itself.
+
+    Attributes:
+        data: Markdown on the training data, with its credit and terms.
+        command: The command that rebuilds the model.
+        datasets: The Hub ids of the training data.
+        scores: For each data set's id, name and split, the measures on it.
+        limits: More of them, a sentence each.
+    """
+
+    data: str = "Not recorded."
+    command: str = ""
+    license: str | None = None
+    datasets: Sequence[str] = ()
+    scores: Mapping[tuple[str, str, str], Mapping[str, float]] = field(default_factory=dict)
+    limits: Sequence[str] = ()
+
+
+def widget_examples(explainer: Explainer) -> list[dict[str, Any]]:
+    """The stored examples, with what the model gives for them. They are never the user's own texts."""
+    return [
+        {
+            "text": result.text,
+            "output": [
+                {"label": label, "score": round(score, 3)}
+                for label, score in sorted(result.probabilities.items(), key=lambda item: -item[1])[:10]
+            ],
+        }
+        for result in explainer(WIDGET_TEXTS)
+    ]
+
+
+def _metadata(name: str, explainer: Explainer, provenance: Provenance) -> ModelCardData:
+    config = explainer.model.config
+    results = [
+        EvalResult("text-classification", dataset, title, measure, round(value, 4), dataset_split=split)
+        for (dataset, title, split), scores in provenance.scores.items()
+        for measure, value in scores.items()
+    ]
+    return ModelCardData(
+        model_name=name,
+        pipeline_tag="text-classification",
+        library_name="transformers",
+        # Only an encoder from the Hub has a revision. The Hub refuses a path here.
+        base_model=config.encoder_name if config.encoder_revision else None,
+        datasets=list(provenance.datasets) or None,
+        language=config.language or None,
+        license=provenance.license,
+        tags=["sentiment-analysis", "explainability", "sentitrace", config.model_type],
+        eval_results=results or None,
+        widget=widget_examples(explainer),
+    )
+
+
+def _plain(value: object) -> str:
+    """Text that stays text in Markdown."""
+    return re.sub(r"[\\`*_\[\]<>|]", r"\\\g<0>", " ".join(str(value).split()))
+
+
+def write_card(folder: Path, repo_id: str, explainer: Explainer, provenance: Provenance) -> None:
+    """Write the card and its picture."""
+    environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
+    environment.filters["plain"] = _plain
+    title, (example,) = repo_id.rpartition("/")[2], explainer(WIDGET_TEXTS[:1])
+    content = environment.from_string(files(__package__).joinpath("card.md").read_text(encoding="utf-8")).render(
+        metadata=_metadata(title, explainer, provenance).to_yaml(),
+        title=title,
+        config=explainer.model.config,
+        example=example,
+        provenance=provenance,
+        shifts=measure_shifts(explainer),
+        oldest=OLDEST_TRANSFORMERS,
+    )
+    ModelCard(rename_in_card(content, repo_id)).save(folder / CARD)
+    (folder / PICTURE).write_text(example.to_svg(), encoding="utf-8")
+
+
+def rename_in_card(content: str, name: str) -> str:
+    """Point a card's usage example at another repository or folder. Anything else that its author wrote stays."""
+    quoted = name.replace("\\", "\\\\").replace('"', '\\"')
+    return _NAME_LINE.sub(lambda _: f'name = "{quoted}"', content)

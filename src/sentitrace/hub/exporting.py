@@ -1,0 +1,60 @@
+"""Writes a model as a Hub-ready folder."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+from transformers.utils import cached_file
+
+from ..modeling.explainer import Explainer
+from ..models.loading import SHIPPED, load_model
+from .cards import CARD, OLDEST_TRANSFORMERS, PICTURE, Provenance, rename_in_card, write_card
+
+
+@contextmanager
+def whole_folder(directory: Path) -> Iterator[Path]:
+    """A draft, whose files appear in the new or empty `directory` once they are all written."""
+    if directory.exists() and (not directory.is_dir() or any(directory.iterdir())):
+        raise FileExistsError(f"{directory} already exists and is not an empty folder. Choose another.")
+    target = directory.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".export-") as scratch:
+        (draft := Path(scratch, "draft")).mkdir()
+        yield draft
+        if target.exists():
+            # The folder itself stays, since a shell may be standing in it.
+            for file in draft.iterdir():
+                file.replace(target / file.name)
+        else:
+            draft.replace(target)
+
+
+def _stored(name: str, file: str, revision: str | None) -> str | None:
+    """A file that goes with a model, if it has one."""
+    source = str(files("sentitrace.model_cards") / name) if name in SHIPPED else name
+    if Path(source).is_dir() or name in SHIPPED:
+        return str(path) if (path := Path(source, file)).is_file() else None
+    return cached_file(source, file, revision=revision, _raise_exceptions_for_missing_entries=False)
+
+
+def export_model(name: str, directory: Path, revision: str | None = None, repo_id: str | None = None) -> None:
+    """Save the weights, config, tokenizer, processor, code, card and handler.
+
+    A model's own card is kept, with its example pointed at `repo_id` or else at the folder.
+    """
+    with whole_folder(directory) as draft:
+        explainer, known_as = Explainer(*load_model(name, revision)), repo_id or directory.resolve().name
+        explainer.model.save_pretrained(draft)
+        explainer.processor.save_pretrained(draft)
+        if (card := _stored(name, CARD, revision)) is None:
+            write_card(draft, known_as, explainer, Provenance())
+        else:
+            content = Path(card).read_bytes().decode("utf-8-sig", errors="replace")
+            (draft / CARD).write_bytes(rename_in_card(content, known_as).encode())
+            if picture := _stored(name, PICTURE, revision):
+                shutil.copyfile(picture, draft / PICTURE)
+        (draft / "handler.py").write_bytes(files(__package__).joinpath("handler.py").read_bytes())
+        (draft / "requirements.txt").write_text(f"transformers>={OLDEST_TRANSFORMERS},<6\n")

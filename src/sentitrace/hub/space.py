@@ -1,0 +1,46 @@
+"""Writes the demo as a Gradio Space, which carries its own copy of sentitrace."""
+
+import re
+import shutil
+from importlib.metadata import requires, version
+from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+
+from huggingface_hub import RepoCard, SpaceCardData
+
+from ..models.loading import SHIPPED
+from .exporting import export_model, whole_folder
+
+# In an editable install, these lie outside the package's own folder.
+_PACKAGES = ("", "configuration", "modeling", "tokenization_tree", "model_cards")
+_APP = '''"""The sentitrace demo. A Space sets the address and port to listen on."""
+
+import os
+
+from sentitrace.cli import main
+
+main(["demo", "--model", {model!r}, "--host", os.environ.get("GRADIO_SERVER_NAME", "127.0.0.1")])
+'''
+
+
+def export_space(name: str, directory: Path, revision: str | None = None) -> None:
+    """Write the app, its requirements and the package, and the model unless it is a shipped one."""
+    if find_spec("gradio") is None:
+        raise ValueError("A Space names the Gradio that it runs on. Install the demo extra first.")
+    with whole_folder(directory) as draft:
+        if name not in SHIPPED or revision:
+            export_model(name, draft / "model", revision)
+        for package in _PACKAGES:
+            source = str(files(f"sentitrace.{package}".rstrip(".")))
+            skipped = shutil.ignore_patterns("__pycache__")
+            shutil.copytree(source, draft / "sentitrace" / package, ignore=skipped, dirs_exist_ok=True)
+        (draft / "app.py").write_text(_APP.format(model=name if name in SHIPPED else "model"))
+        needed = [line for line in requires("sentitrace") or [] if not re.search(r"\bextra\s*==", line)]
+        (draft / "requirements.txt").write_text("\n".join(needed) + "\n")
+        settings = SpaceCardData(
+            title="sentitrace", sdk="gradio", sdk_version=version("gradio"), python_version="3.11", app_file="app.py"
+        )
+        RepoCard(f"---\n{settings.to_yaml()}\n---\n\nThe sentiment of a text, and the reasons.\n").save(
+            draft / "README.md"
+        )

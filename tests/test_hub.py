@@ -1,0 +1,185 @@
+import re
+import socket
+import subprocess
+import sys
+from functools import partial
+
+import pytest
+from huggingface_hub import HfApi, ModelCard, RepoCard
+from stand_in_hub import READER, WRITER, serve_hub
+from without_sentitrace import run_without_sentitrace
+
+import sentitrace
+from sentitrace.hub.cards import WIDGET_TEXTS
+from sentitrace.hub.handler import EndpointHandler
+from sentitrace.training.run_card import shareable_command
+
+USE_BY_NAME = """
+import contextlib, io, math, re
+from huggingface_hub import ModelCard, snapshot_download
+from transformers import AutoProcessor, Trainer, TrainingArguments
+with contextlib.redirect_stdout(io.StringIO()):
+    exec(re.search("```python(.*?)```", ModelCard.load(data).text, re.DOTALL)[1])
+assert name == data
+
+folder = snapshot_download(name)
+sys.path.insert(0, folder)
+from handler import EndpointHandler
+handler = EndpointHandler(folder)
+result = {
+    "stock": pipeline("text-classification", name, trust_remote_code=True)(text)[0]["label"],
+    "explanation": explanation,
+    "handled": handler({"inputs": text}),
+    "handled_whole": handler({"inputs": text, "parameters": {"explain": True}}),
+}
+
+processor = AutoProcessor.from_pretrained(name, trust_remote_code=True)
+rows = [{**processor.tokenizer(words), "label": label} for words, label in [("dull", 0), ("lovely soup", 4)]]
+before = model.classifier.weight.clone()
+options = TrainingArguments("tuned", max_steps=3, use_cpu=True, save_strategy="no")
+with contextlib.redirect_stdout(io.StringIO()):
+    loss = Trainer(model, options, train_dataset=rows, processing_class=processor.tokenizer).train().training_loss
+assert math.isfinite(loss) and not model.classifier.weight.equal(before)
+"""
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    """The stand-in, which takes the place of the Hub for uploads alone."""
+    with serve_hub() as server:
+        monkeypatch.setattr("sentitrace.hub.pushing.HfApi", partial(HfApi, endpoint=server.url))
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_XET", True)
+        monkeypatch.setenv("HF_TOKEN", WRITER)
+        yield server
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "tracenet",
+        "sentibert",
+        *(pytest.param(f"{kind}-roberta", marks=pytest.mark.shipped) for kind in ("tracenet", "sentibert")),
+    ],
+)
+def test_a_pushed_model_works_by_name_without_the_package(command, hub, checkpoints, source, tmp_path, monkeypatch):
+    model, name = checkpoints.get(source, source), f"org/{source}"
+    assert "private repository" in command("push", model, name)
+    assert (hub.repositories[name].private, hub.repositories[name].commits) == (True, 1)
+    expected = sentitrace.load(model, device="cpu")(WIDGET_TEXTS[0])
+    for variable, value in {
+        "HF_ENDPOINT": hub.url,
+        "HF_HUB_CACHE": tmp_path / "cache",
+        "HF_HUB_DISABLE_XET": 1,
+    }.items():
+        monkeypatch.setenv(variable, str(value))
+    found = run_without_sentitrace(USE_BY_NAME, name, tmp_path)
+    assert found["stock"] in expected.probabilities
+    assert found["explanation"]["probabilities"] == pytest.approx(expected.probabilities, abs=1e-4)
+    assert [word["effect"] for word in found["explanation"]["words"]] == pytest.approx(
+        [word.effect for word in expected.words], abs=1e-4
+    )
+    assert found["handled"] == [{"label": expected.label, "score": pytest.approx(expected.score, abs=1e-4)}]
+    assert found["handled_whole"] == [found["explanation"]]
+
+
+def test_a_dry_run_lists_what_a_push_uploads(command, hub, checkpoints):
+    listed = command("push", checkpoints["tracenet"], "org/a", "--dry-run").splitlines()[1:]
+    assert not hub.repositories
+    command("push", checkpoints["tracenet"], "org/a")
+    assert [line.split()[1] for line in listed] == sorted(hub.repositories["org/a"].files)
+    assert {"README.md", "explanation.svg", "handler.py", "requirements.txt"} <= set(hub.repositories["org/a"].files)
+
+
+def test_a_model_is_public_only_when_asked(command, hub, checkpoints):
+    push = partial(command, "push", checkpoints["tracenet"], "mine")
+    push()
+    push("--public")
+    assert not hub.repositories["me/mine"].private
+    assert "is public" in push(fails=True)
+    assert hub.repositories["me/mine"].commits == 2
+
+
+@pytest.mark.parametrize(
+    ("token", "message"), [(None, "needs a Hub token"), ("hf_old", "refused the token"), (READER, "may not write")]
+)
+def test_a_token_that_will_not_do_is_explained(command, hub, checkpoints, monkeypatch, token, message):
+    monkeypatch.setenv("HF_TOKEN", token or "")
+    if token is None:
+        monkeypatch.setattr("sentitrace.hub.pushing.get_token", lambda: None)
+    assert message in command("push", checkpoints["tracenet"], "org/a", fails=True)
+
+
+def test_a_hub_that_cannot_be_reached_is_named(command, hub, checkpoints, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        endpoint = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        monkeypatch.setattr("sentitrace.hub.pushing.HfApi", partial(HfApi, endpoint=endpoint))
+        assert f"Cannot reach the Hub at {endpoint}" in command("push", checkpoints["tracenet"], "org/a", fails=True)
+
+
+def test_training_pushes_the_same_repository_with_its_card(command, train, hub, treebank):
+    options = ["--task_name", "sst5", "--data_dir", treebank, "--do_predict", "--hub_token", WRITER]
+    out = train("sentibert", *options, "--push_to_hub", "--hub_model_id", "org/trained")
+    command("push", out, "org/pushed")
+    trained, pushed = (hub.repositories[f"org/{name}"] for name in ("trained", "pushed"))
+    content = trained.files.pop("README.md").decode()
+    assert pushed.files.pop("README.md").decode() == content.replace('"org/trained"', '"org/pushed"')
+    assert (trained.files, trained.private, trained.commits) == (pushed.files, True, 1)
+    assert WRITER not in content and str(treebank) not in content
+    card = ModelCard(content).data
+    assert {result.dataset_split for result in card.eval_results} == {"validation", "test"}
+    for example in card.widget:
+        probabilities = sentitrace.load(out)(example["text"]).probabilities
+        assert {item["label"]: item["score"] for item in example["output"]} == pytest.approx(probabilities, abs=1e-3)
+
+
+def test_a_push_that_would_fail_stops_training_before_it_starts(train, hub, treebank, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "hf_old")
+    assert "refused" in train("tracenet", "--task_name", "sst5", "--data_dir", treebank, "--push_to_hub", fails=True)
+    assert not (treebank / "out").exists()
+
+
+@pytest.mark.parametrize("secret", [["--hub_token", "s"], ["--hub-token=s"], ["--hub_tok", "s"]])
+def test_a_cards_command_keeps_no_secret_or_private_path(secret):
+    argv = ["--train_file=/home/me/a b.csv", *secret, "--do_train"]
+    assert shareable_command(argv) == "sentitrace train --train_file 'a b.csv' --do_train"
+
+
+def test_an_edited_card_survives_an_export(command, checkpoints, tmp_path):
+    command("export", checkpoints["tracenet"], tmp_path / "first")
+    with (tmp_path / "first" / "README.md").open("a") as card:
+        card.write("Made for soup.")
+    command("export", tmp_path / "first", tmp_path / "second")
+    assert re.search('name = "second".*Made for soup', (tmp_path / "second" / "README.md").read_text(), re.DOTALL)
+
+
+def test_the_handler_answers_in_the_shapes_of_text_classification(checkpoints, tmp_path, monkeypatch):
+    monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(tmp_path.parent))
+    handler = EndpointHandler(str(checkpoints["tracenet"]))
+    classify = sys.modules["transformers"].pipeline("text-classification", str(checkpoints["tracenet"]))
+
+    def labels(answer):
+        return [labels(item) for item in answer] if isinstance(answer, list) else answer["label"]
+
+    for inputs in ("dull", ["dull", "good soup"]):
+        for parameters in ({}, {"top_k": 2}, {"top_k": None}):
+            assert labels(handler({"inputs": inputs, "parameters": parameters})) == labels(
+                classify(inputs, **parameters)
+            )
+    assert labels(handler({"inputs": ["", "It is good. " * 200]}))[0] is None
+    for bad in ({}, {"inputs": [1]}, {"inputs": ["a"] * 1001}, {"inputs": "a", "parameters": {"top_k": 0}}):
+        with pytest.raises(ValueError, match="must be"):
+            handler(bad)
+
+
+def test_a_space_runs_on_its_own_copy_of_the_package(command, checkpoints, tmp_path):
+    command("export", checkpoints["sentibert"], tmp_path / "space", "--space")
+    assert RepoCard.load(tmp_path / "space" / "README.md").data["sdk"] == "gradio"
+    assert "transformers" in (tmp_path / "space" / "requirements.txt").read_text()
+    code = (
+        "import runpy, sentitrace.demo, sentitrace.modeling.cky as cky\n"
+        "sentitrace.demo.serve = lambda models, load, *_: print(cky.__file__, len(load(models[0])('a b').words))\n"
+        "runpy.run_path('app.py')"
+    )
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path / "space", capture_output=True, text=True)
+    assert done.stdout.split() == [str(tmp_path / "space" / "sentitrace" / "modeling" / "cky.py"), "2"], done.stderr
