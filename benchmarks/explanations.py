@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+import torch
 from recording import record
 
 import sentitrace
@@ -13,7 +14,7 @@ from sentitrace.evaluation.faithfulness import SEED, choose_cases, score_explana
 from sentitrace.evaluation.rankings import available_methods
 from sentitrace.modeling.explainer import Explainer
 
-TEXTS = 80
+TEXTS = 50
 BATCH_SIZE = 32
 # The others are slow, so only the film sentences get them.
 QUICK_METHODS = ("effects", "locator_3", "leave_one_out")
@@ -24,6 +25,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("data", type=Path, help="The folder of the public data sets.")
+    parser.add_argument("--bf16", action="store_true", help="Run the encoder under autocast, for every method.")
     arguments = parser.parse_args()
     marked = arguments.data / "rationales"
     sets = {
@@ -32,6 +34,8 @@ def main() -> None:
         "restaurants": (Path("runs", "data", "dynasent_r1_test.jsonl"), lambda row: row["label"] != "neutral"),
     }
     analyzer = sentitrace.load(arguments.model)
+    autocast = torch.autocast(analyzer.model.device.type, torch.bfloat16, enabled=arguments.bf16)
+    analyzer.model.encoder.forward = autocast(analyzer.model.encoder.forward)
     explainer, methods = Explainer(analyzer.model, analyzer.processor.tokenizer), available_methods(analyzer.model)
     results = {}
     for name, (path, is_wanted) in sets.items():

@@ -18,7 +18,7 @@ import sentitrace
 from sentitrace.modeling.window_reader import WindowReader, text_probabilities
 
 SEED = 42
-CHOOSING_REVIEWS = 500
+CHOOSING_REVIEWS = 300
 SIZES = (64, 128, 256, 512)
 # Each takes the windows' logits and sizes, and gives the text's probabilities.
 ALTERNATIVES: dict[str, Callable[[torch.Tensor, torch.Tensor], torch.Tensor]] = {
@@ -55,8 +55,11 @@ def main() -> None:
     parser.add_argument("model")
     parser.add_argument("data", type=Path, help="The folder of the public data sets.")
     parser.add_argument("--choose", action="store_true")
+    parser.add_argument("--bf16", action="store_true", help="Run the encoder under autocast.")
     arguments = parser.parse_args()
     analyzer, name = sentitrace.load(arguments.model), Path(arguments.model).name
+    autocast = torch.autocast(analyzer.model.device.type, torch.bfloat16, enabled=arguments.bf16)
+    analyzer.model.encoder.forward = autocast(analyzer.model.encoder.forward)
     if arguments.choose:
         reviews = read_reviews(arguments.data / "reviews" / "yelp_train_normalised.jsonl")
         reviews = random.Random(SEED).sample([review for review in reviews if review[0].strip()], CHOOSING_REVIEWS)

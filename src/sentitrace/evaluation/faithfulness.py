@@ -1,11 +1,11 @@
 """Measures how well rankings of words explain a model, how far people agree with them, and what they cost."""
 
 import logging
+import math
 import random
 import re
 import time
 from collections.abc import Mapping, Sequence
-from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 SHARES = (0.1, 0.2, 0.5)
 SEED = 0
+_TIMINGS = 3
 
 
 def choose_cases(explainer: Explainer, texts: Sequence[str], count: int, batch_size: int) -> list[Case]:
@@ -93,9 +94,20 @@ class Removals:
         return [fmean(self.known[key] for key in row) for row in keys]
 
 
-def _timed(job: Any) -> tuple[Any, float]:
-    start = time.perf_counter()
-    return job(), time.perf_counter() - start
+def _run_timed(
+    method: Method, explainer: Explainer, cases: Sequence[Case], batch_size: int
+) -> tuple[list[list[float]], float]:
+    """A method's scores and cost. One near the label's cost alternates with it, and the best times count."""
+    label_time = own_time = math.inf
+    for _ in range(_TIMINGS):
+        start = time.perf_counter()
+        predict(explainer, (explainer.windows(case.text) for case in cases), batch_size)
+        middle = time.perf_counter()
+        scores = method(explainer, cases, batch_size)
+        label_time, own_time = min(label_time, middle - start), min(own_time, time.perf_counter() - middle)
+        if not 0.5 < own_time / label_time < 2:
+            break
+    return scores, own_time / label_time
 
 
 def score_explanations(
@@ -117,10 +129,7 @@ def score_explanations(
     for name, method in methods.items():
         # The first call pays for imports and compilation.
         method(explainer, cases[:1], batch_size)
-        _, label_time = _timed(
-            partial(predict, explainer, (explainer.windows(case.text) for case in cases), batch_size)
-        )
-        scores, own_time = _timed(partial(method, explainer, cases, batch_size))
+        scores, cost = _run_timed(method, explainer, cases, batch_size)
         draws = random.Random(SEED)
         rankings = [rank(own, draws) for own in scores]
         deleted = removals.falls(rankings, masks=False, keeps_top=False)
@@ -137,6 +146,6 @@ def score_explanations(
             )
             if marked
             else None,
-            "cost": own_time / label_time,
+            "cost": cost,
         }
     return {"texts": len(cases), "texts_with_rationales": len(marked), "methods": table}
