@@ -33,9 +33,9 @@ class Analyzer:
         self.processor = TreeProcessor(getattr(processor, "tokenizer", processor), model.config.window_size)
 
     @overload
-    def __call__(
+    def __call__(  # type: ignore[overload-overlap]
         self, texts: str, aspects: Iterable[str] | None = ..., *, exact: bool = ..., batch_size: int = ...
-    ) -> Explanation: ...  # type: ignore[overload-overlap]
+    ) -> Explanation: ...
 
     @overload
     def __call__(

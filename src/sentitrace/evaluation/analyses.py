@@ -73,7 +73,7 @@ def analyse_sides(trees: Sequence[Tree], guesses: Sequence[Sequence[str]]) -> di
         "contrast": lambda _: "all",
     }
     return {
-        analysis: {name(index): _summary(bins[analysis][index]) for index in sorted(bins[analysis])}  # type: ignore[operator]
+        analysis: {name(index): _summary(bins[analysis][index]) for index in sorted(bins[analysis])}
         for analysis, name in names.items()
     }
 

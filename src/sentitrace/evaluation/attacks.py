@@ -94,7 +94,7 @@ def nearest_words(path: Path, wanted: set[str]) -> Substitutes:
 
 def synonyms(path: Path) -> Substitutes:
     """For each word of a SentiWordNet file, the other single words of its synsets."""
-    others = defaultdict(set)
+    others: dict[str, set[str]] = defaultdict(set)
     for line in iterate_lines(decode(read_bytes(path), path)):
         if not line.startswith("#") and len(cells := line.split("\t")) >= 5:
             terms = {term.lower() for term in re.findall(r"(\S+)#\d+", cells[4]) if "_" not in term}

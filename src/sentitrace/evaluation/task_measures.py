@@ -12,8 +12,8 @@ Pairs = Sequence[tuple[Example, str]]
 
 def average_recall(pairs: Pairs) -> float:
     """The mean of the classes' recalls."""
-    totals = Counter(example.label for example, _ in pairs)
-    right = Counter(example.label for example, guess in pairs if guess == example.label)
+    totals = Counter(str(example.label) for example, _ in pairs)
+    right = Counter(guess for example, guess in pairs if guess == example.label)
     return fmean(right[label] / total for label, total in totals.items())
 
 
