@@ -1,6 +1,6 @@
 """How often an aspect gets the sign that people gave it, on SemEval-2014's restaurant sentences.
 
-The sentences are split in two. The rules in opinions.py are chosen on the dev half.
+The sentences are split in two. Work on the rules in opinions.py with the dev half.
 """
 
 import argparse

@@ -12,6 +12,7 @@ from sentitrace.data.columns import Columns
 from sentitrace.data.tables import read_table
 from sentitrace.report import page, themes
 from sentitrace.report.groups import Grouping
+from sentitrace.report.tallies import Tally
 from sentitrace.report.themes import Themes
 
 
@@ -94,3 +95,9 @@ def test_a_drawing_shows_layers_or_attention(analyzer):
     result = analyzer("The soup was good")
     assert ("attention to left" if result.phrases else "layer 3") in result.to_svg()
     assert "A warning" in replace(result, warnings=["A warning"]).to_svg()
+
+
+def test_a_quotation_reads_as_it_was_meant():
+    tally = Tally()
+    tally.add(-0.8, "the &#34;app&#34; is<br />poor")
+    assert [quote for _, quote in tally.quotes["negative"]] == ['the "app" is poor']

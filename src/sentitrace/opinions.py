@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from .modeling.explanation import Explanation, Phrase
 
-# The polarity from which a phrase has an opinion. Chosen on SemEval-2014's restaurant aspects.
+# The polarity from which a phrase has an opinion. It is halfway between the places of neutral and positive.
 CLEAR = 0.25
 _NEGATOR = re.compile(
     r"\b(?:not|no|never|nothing|none|hardly|barely|without|cannot|lacks?|wish)\b|n['’]t\b", re.IGNORECASE

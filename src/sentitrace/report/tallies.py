@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ..opinions import CLEAR
+from ..tokenization_tree.markup import resolve_markup
 
 QUOTES = 3
 _LONGEST_QUOTE = 220
@@ -29,7 +30,7 @@ class Tally:
 
     def add(self, polarity: float, quote: str) -> None:
         """Count one text's opinion. A good quotation is strong, and about as long as a short sentence."""
-        side, words = side_of_opinion(polarity), quote.split()
+        side, words = side_of_opinion(polarity), resolve_markup(quote).text.split()
         self.counts[side] += 1
         quote = " ".join(words).strip(",;:- ")
         if side != "neutral" and len(quote) <= _LONGEST_QUOTE:
