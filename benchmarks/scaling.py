@@ -41,7 +41,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("data", type=Path, help="The folder of the public data sets.")
-    parser.add_argument("--rows", type=int, default=2000, help="The smaller file's.")
+    parser.add_argument("--rows", type=int, default=1000, help="The smaller file's.")
     arguments = parser.parse_args()
     with (arguments.data / "exports" / "amazon_alexa.tsv").open(encoding="utf-8-sig", newline="") as file:
         reviews = [[row["verified_reviews"], row["variation"]] for row in csv.DictReader(file, delimiter="\t")]

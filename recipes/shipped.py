@@ -1,6 +1,7 @@
 """Rebuilds a shipped model under runs/. Its adapter/ folder is what the package carries."""
 
 import argparse
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -22,6 +23,8 @@ RECIPES = {
         "--learning_rate 1e-3 --num_train_epochs 4"
     ),
 }
+# Training keeps the default window. In use, whole reviews do better in this one: see docs/results.md.
+WINDOW_SIZE = 256
 # SST's weight is 1. A text's label weighs as much as a tree's root does, and the tree's phrases come on top.
 WEIGHTS = {
     "dynasent_r1.jsonl": 1.5,
@@ -67,6 +70,8 @@ def main() -> None:
     for stage, options in stages.items():
         if not (out / f"{stage}_results.json").exists():
             subprocess.run([sys.executable, "-m", "sentitrace", "train", *map(str, [*options, *shared])], check=True)
+    config = out / "adapter" / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"window_size": WINDOW_SIZE}, indent=2) + "\n")
 
 
 if __name__ == "__main__":
