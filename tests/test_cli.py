@@ -47,7 +47,9 @@ def test_explain_draws_the_label(command, checkpoint):
 
 def test_export_writes_a_whole_folder_and_overwrites_nothing(command, checkpoint, tmp_path):
     command("export", checkpoint, tmp_path / "new")
-    assert {file.name for file in (tmp_path / "new").iterdir()} == {file.name for file in checkpoint.iterdir()}
+    names = {file.name for file in checkpoint.iterdir()}
+    names |= {"README.md", "explanation.svg", "handler.py", "requirements.txt"}
+    assert {file.name for file in (tmp_path / "new").iterdir()} == names
     assert sentitrace.load(tmp_path / "new")("good").to_dict() == nearly(sentitrace.load(checkpoint)("good").to_dict())
     assert "already exists" in command("export", checkpoint, tmp_path / "new", fails=True)
     command("export", tmp_path / "absent", tmp_path / "other", fails=True)

@@ -102,7 +102,7 @@ def test_a_coarse_file_trains_beside_trees(train, kind, treebank):
     (treebank / "shop.csv").write_text("text,label\n" + "it is bad,NEG\nit is,neutral\nlove it,pos\n" * 20)
     options = ["--task_name", "sst5", "--data_dir", treebank, "--extra_files", treebank / "shop.csv", "--augment"]
     options += ["--learning_rate", 0.003, "--head_learning_rate", 0.001, "--per_device_train_batch_size", 4]
-    out = train(kind, *options, "--num_train_epochs", 12, "--eval_strategy", "no", "--save_strategy", "no", "--do_eval")
+    out = train(kind, *options, "--num_train_epochs", 30, "--eval_strategy", "no", "--save_strategy", "no", "--do_eval")
     results = json.loads((out / "all_results.json").read_text())
     assert (results["train_examples"], results["eval_accuracy_on_shop"]) == (12 + 54, 1)
     assert results["eval_joint_accuracy"] == pytest.approx((results["eval_accuracy"] + 1) / 2)
