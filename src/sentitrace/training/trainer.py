@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch.nn.utils import parameters_to_vector
 from transformers import Trainer
+from transformers.trainer_pt_utils import LengthGroupedSampler
 
 from ..data.examples import Example
 from ..evaluation.label_matching import Judge
@@ -54,11 +55,21 @@ class SentiTraceTrainer(Trainer):
     def __init__(self, *args: Any, judge: Judge, sources: Sequence[Source], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.judge, self.sources = judge, sources
+        # Each process shuffles for itself, with the generator that dropout on a CPU also draws from. Unless they
+        # agree again before each epoch, some examples are seen twice and others never.
+        self.accelerator.rng_types = [*self.accelerator.rng_types, "torch"]
 
     @property
     def bare_model(self) -> Any:
         """The model inside any LoRA wrapper."""
         return self.model.get_base_model() if hasattr(self.model, "get_base_model") else self.model
+
+    def _get_train_sampler(self, *args: Any, **kwargs: Any) -> Any:
+        """Group by the total batch, so that a step has the same examples on any number of processes."""
+        sampler = super()._get_train_sampler(*args, **kwargs)
+        if isinstance(sampler, LengthGroupedSampler):
+            sampler.batch_size *= self.args.world_size
+        return sampler
 
     def create_optimizer(self, *args: Any, **kwargs: Any) -> torch.optim.Optimizer:
         """Make the stock optimiser, and move the layers above the encoder into groups of their own."""
