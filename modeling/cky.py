@@ -20,7 +20,6 @@ def _best_splits(scores: torch.Tensor) -> torch.Tensor:
     return splits
 
 
-@torch.no_grad()
 def decode_trees(scores: torch.Tensor, lengths: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
     """Decode the best tree of each row, numbering its nodes as `Tree` does.
 
@@ -31,10 +30,16 @@ def decode_trees(scores: torch.Tensor, lengths: torch.Tensor) -> tuple[torch.Ten
     Returns:
         `node_spans` and `node_children`, each batch × (2 words - 1) × 2, padded with (0, 0) and (-1, -1).
     """
-    batch, words, _ = scores.shape
-    splits = _best_splits(scores)
-    rows = torch.arange(batch, device=scores.device)[:, None]
-    nodes = torch.arange(2 * words - 1, device=scores.device).expand(batch, -1)
+    # The time goes to many small operations, which are cheaper in inference mode. Autograd needs ordinary copies.
+    with torch.inference_mode():
+        spans, children = _follow_splits(_best_splits(scores), lengths)
+    return spans.clone(), children.clone()
+
+
+def _follow_splits(splits: torch.Tensor, lengths: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    batch, words, _ = splits.shape
+    rows = torch.arange(batch, device=splits.device)[:, None]
+    nodes = torch.arange(2 * words - 1, device=splits.device).expand(batch, -1)
     is_real = nodes < 2 * lengths[:, None] - 1
 
     def node_of(start: torch.Tensor, end: torch.Tensor) -> torch.Tensor:

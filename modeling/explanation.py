@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, is_dataclass
+from operator import mul
 from typing import Any
 
 from ..configuration.label_values import SIDES, side_of
@@ -10,7 +11,7 @@ from .svg_drawing import draw_svg, escape_text
 
 def polarity_of(probabilities: Sequence[float], label_values: Sequence[float]) -> float:
     """The expected value of the classes' places."""
-    return sum(value * share for value, share in zip(label_values, probabilities, strict=True))
+    return sum(map(mul, label_values, probabilities))
 
 
 def sentiment_of(probabilities: Sequence[float], label_values: Sequence[float]) -> str:

@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import fields
 from typing import Any, Self
 
@@ -54,6 +55,8 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
     _supports_sdpa = True
     _supports_flash_attn = True
     _supports_flex_attn = True
+    # If set, the precision of the encoder's products when it predicts on CUDA. `sentitrace.load` sets it.
+    _cuda_autocast: torch.dtype | None = None
 
     def __init__(self, config: SentiTraceConfig, encoder: PreTrainedModel | None = None) -> None:
         super().__init__(config)
@@ -156,7 +159,10 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         inputs = {"input_ids": batch.input_ids}
         if self._encoder_takes_types and batch.token_type_ids is not None:
             inputs["token_type_ids"] = batch.token_type_ids
-        output = self.encoder(
-            **inputs, attention_mask=batch.attention_mask, output_hidden_states=True, return_dict=True
-        )
-        return (*output.hidden_states[:-1], output.last_hidden_state)
+        halves = self._cuda_autocast is not None and batch.input_ids.is_cuda and not torch.is_grad_enabled()
+        with torch.autocast("cuda", self._cuda_autocast) if halves else nullcontext():
+            output = self.encoder(
+                **inputs, attention_mask=batch.attention_mask, output_hidden_states=True, return_dict=True
+            )
+        states = (*output.hidden_states[:-1], output.last_hidden_state)
+        return tuple(layer.to(self.dtype) for layer in states) if halves else states

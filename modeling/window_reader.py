@@ -1,6 +1,6 @@
 """Cuts texts into windows, and runs a model over windows in batches."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +14,8 @@ from .spans import span_mask
 from .window_batch import WindowBatch, combine_windows
 
 DEFAULT_BATCH_SIZE = 32
+# A core is at full speed with this many tokens. More only adds padding, and leaves its cache.
+_TOKENS_PER_THREAD = 512
 # More outputs for a batch, from its hidden states and its logits.
 Extras = Callable[[WindowBatch, Sequence[torch.Tensor], torch.Tensor], dict[str, torch.Tensor]]
 
@@ -49,9 +51,23 @@ def window_shares(windows: Sequence[Window]) -> list[float]:
 
 def text_probabilities(windows: Sequence[Window]) -> torch.Tensor:
     """A text's probabilities, from its windows' outputs."""
+    if len(windows) == 1:
+        return windows[0].output["logits"].float().softmax(-1)
     sizes = torch.tensor([window.size for window in windows])
     logits = torch.stack([window.output["logits"] for window in windows])
     return combine_windows(logits, sizes, torch.zeros_like(sizes), 1)[0].exp()
+
+
+def batch_windows(windows: Iterable[Window], batch_size: int, budget: float) -> Iterator[list[Window]]:
+    """Windows of similar length together: at most `batch_size` and, but for a lone one, `budget` padded tokens."""
+    batch: list[Window] = []
+    for window in sorted(windows, key=lambda window: (len(window.features["input_ids"]), len(window.words))):
+        if batch and (len(batch) == batch_size or (len(batch) + 1) * len(window.features["input_ids"]) > budget):
+            yield batch
+            batch = []
+        batch.append(window)
+    if batch:
+        yield batch
 
 
 class WindowReader:
@@ -80,12 +96,11 @@ class WindowReader:
     @torch.no_grad()
     def run(self, windows: Iterable[Window], batch_size: int, extras: Extras | None = None) -> None:
         """Fill in each window's output, batching windows of similar length."""
-        ordered = sorted(windows, key=lambda window: len(window.features["input_ids"]))
+        budget = _TOKENS_PER_THREAD * torch.get_num_threads() if self.model.device.type == "cpu" else torch.inf
         was_training = self.model.training
         self.model.eval()
         try:
-            for start in range(0, len(ordered), batch_size):
-                chunk = ordered[start : start + batch_size]
+            for chunk in batch_windows(windows, batch_size, budget):
                 inputs = self.inputs(chunk)
                 options = {"output_attentions": True, "output_hidden_states": extras is not None, "return_dict": True}
                 output = dict(self.model(**inputs, **options))

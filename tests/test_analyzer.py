@@ -15,6 +15,7 @@ from sentitrace import Analyzer, Tree, read_penn, write_penn
 from sentitrace.configuration.label_values import infer_label_values
 from sentitrace.drawing import draw
 from sentitrace.modeling.explanation import sentiment_of
+from sentitrace.modeling.window_reader import Window, batch_windows
 from sentitrace.tokenization_tree.processing_tree import MAX_TEXT_LENGTH
 
 
@@ -162,3 +163,10 @@ def test_a_damaged_folder_is_named(checkpoint, tmp_path, damage, message):
         (folder / damage).write_bytes((checkpoint / damage).read_bytes()[:999])
     with pytest.raises(OSError, match=message):
         sentitrace.load(folder)
+
+
+def test_batches_keep_to_their_size_and_their_tokens():
+    lengths = [3, 50, 4, 4, 9, 3, 3, 8, 30]
+    windows = [Window({"input_ids": [0] * length}, []) for length in lengths]
+    batches = [[len(window.features["input_ids"]) for window in batch] for batch in batch_windows(windows, 4, 24)]
+    assert batches == [[3, 3, 3, 4], [4, 8], [9], [30], [50]]

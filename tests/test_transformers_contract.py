@@ -195,4 +195,4 @@ def test_checkpointing_gives_the_same_gradients(model, processor):
 def test_cuda_explains_as_the_cpu_does(checkpoint):
     on_cpu, on_cuda = (sentitrace.load(checkpoint, device=device)([*TEXTS, LONG]) for device in ("cpu", "cuda"))
     for ours, theirs in zip(on_cpu, on_cuda, strict=True):
-        assert theirs.probabilities == pytest.approx(ours.probabilities, abs=1e-3)
+        assert theirs.probabilities == pytest.approx(ours.probabilities, abs=1e-2)
