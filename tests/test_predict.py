@@ -189,7 +189,7 @@ def test_the_input_is_never_overwritten(command, reviews, tmp_path):
         ("-o out.csv --text-column body", "no column 'body', only 'id', 'text', 'note'"),
         ("-o out.csv --group-by note", "needs --report"),
         ("-o out.csv --report a.html --group-by shop", "no column 'shop'"),
-        ("-o out.csv --aspect soup", "TraceNet has none"),
+        ("-o out.csv --aspect soup", "need a model with trees"),
     ],
 )
 def test_a_bad_request_writes_nothing(command, checkpoints, reviews, monkeypatch, options, message):
@@ -205,3 +205,34 @@ def test_the_command_reads_stdin_and_names_the_column(command, checkpoint, tmp_p
     assert "the column 'review'" in caplog.text
     assert [row["id"] for row in read_back(output)] == ["1", "2"]
     assert "1</b> without a label" in report.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
+def test_a_folder_is_one_table(predict, tmp_path, name, caplog):
+    (tmp_path / "in" / "later").mkdir(parents=True)
+    write_csv(tmp_path / "in" / "a.csv", ROWS)
+    write_csv(tmp_path / "in" / "empty.csv", [])
+    (tmp_path / "in" / "later" / "b.jsonl").write_text('{"text": "It is dull.", "shop": "north"}\n')
+    for other in ("_SUCCESS", ".DS_Store", "~$a.xlsx", "chart.png"):
+        (tmp_path / "in" / other).write_bytes(b"\0")
+    rows = predict(tmp_path / "in", name)
+    assert list(rows[0])[:6] == ["id", "text", "note", "shop", "source_file", "sentiment"]
+    assert [(row["text"], row["source_file"]) for row in rows] == [
+        *((row[1], "a.csv") for row in ROWS),
+        ("It is dull.", "later/b.jsonl"),
+    ]
+    assert "leaving out 1 file(s) of other kinds, such as 'chart.png'" in caplog.text
+
+
+def test_a_folder_that_cannot_be_one_table_is_refused(predict, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    with pytest.raises(FileNotFoundError, match="holds no file"):
+        predict(folder)
+    write_csv(folder / "a.csv", ROWS)
+    with pytest.raises(ValueError, match="inside the input folder"):
+        predict(folder, "in/out.csv")
+    write_csv(folder / "b.csv", ROWS, ("id", "review", "note"))
+    with pytest.raises(ValueError, match=r"'text' in a\.csv but 'review' in b\.csv"):
+        predict(folder)
+    with pytest.raises(ValueError, match=r"b\.csv.*no column 'text'"):
+        predict(folder, text_column="text")

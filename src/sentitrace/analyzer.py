@@ -12,7 +12,7 @@ from .modeling.explainer import Explainer
 from .modeling.explanation import Explanation
 from .modeling.window_reader import DEFAULT_BATCH_SIZE
 from .models import DEFAULT_MODEL
-from .models.loading import load_model
+from .models.backends import ModelChoice
 from .tokenization_tree.processing_tree import TreeProcessor, is_one_text
 
 
@@ -56,7 +56,7 @@ class Analyzer:
             texts: A text, or a list, generator, array or column of them.
             aspects: Terms to find, in any case, singular or plural, each with the sentiment of what is said about it.
             exact: Measure each word's effect by leaving it out, at an encoder pass a word. It needs no effect head.
-            batch_size: How many windows the encoder reads at once.
+            batch_size: The most windows that the encoder reads at once.
         """
         if batch_size < 1:
             raise ValueError(f"batch_size must be at least 1, but is {batch_size}.")
@@ -66,16 +66,6 @@ class Analyzer:
         explain = Explainer(self.model, self.processor.tokenizer)
         results = explain([texts] if is_one_text(texts) else texts, batch_size, leave_one_out if exact else None)
         return add_aspects(results[0]) if is_one_text(texts) else list(map(add_aspects, results))
-
-
-def find_device(device: str | int | torch.device | None) -> torch.device:
-    """The device that was asked for, if it works; by default, a GPU if there is one."""
-    if device is None:
-        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-    try:
-        return torch.empty(0, device=device).device
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise ValueError(f"The device '{device}' cannot be used: {str(error).splitlines()[0]}") from error
 
 
 def load(
@@ -88,12 +78,8 @@ def load(
 
     Args:
         model: A shipped name, a folder or a Hub id.
-        device: Such as "cpu" or "cuda:0". By default, a GPU if there is one.
-        backend: What runs the model. "torch" is the only choice.
+        device: Such as "cpu" or "cuda:0". By default, a GPU if there is one. On CUDA the encoder runs in float16.
+        backend: What runs the model. "torch", or "onnx" for the encoder in int8 on the CPU, which only predicts.
         revision: The branch, tag or commit of a Hub model.
     """
-    if backend != "torch":
-        raise ValueError(f'backend must be "torch", but is {backend!r}.')
-    place = find_device(device)
-    loaded, tokenizer = load_model(model, revision)
-    return Analyzer(loaded.to(place), tokenizer)
+    return Analyzer(*ModelChoice(model, device, backend, revision).load())

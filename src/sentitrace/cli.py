@@ -1,10 +1,11 @@
 """The command line. Each command imports what it needs when it runs, so that --help answers at once."""
 
+import gc
 import json
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +14,7 @@ import typer
 from . import __version__
 from .console import clear_errors, printable
 from .data import TASK_HELP
+from .extras import require
 from .models import DEFAULT_MODEL
 
 if TYPE_CHECKING:
@@ -25,12 +27,14 @@ class Backend(StrEnum):
     """What runs the model."""
 
     TORCH = "torch"
+    ONNX = "onnx"
 
 
 class Engine(StrEnum):
     """What shares out the rows."""
 
     LOCAL = "local"
+    RAY = "ray"
 
 
 _MODEL_HELP = "A shipped name (sentibert-roberta, tracenet-roberta, sentibert-mini), a folder or a Hub id."
@@ -39,8 +43,8 @@ AspectOption = Annotated[
     list[str] | None, typer.Option("--aspect", metavar="TERM", help="A thing to report the sentiment of; repeatable.")
 ]
 DeviceOption = Annotated[str | None, typer.Option(help="Such as cpu or cuda:0. By default, a GPU if there is one.")]
-BackendOption = Annotated[Backend, typer.Option(help="What runs the model.")]
-BatchSizeOption = Annotated[int, typer.Option(min=1, help="Windows that the encoder reads at once.")]
+BackendOption = Annotated[Backend, typer.Option(help="What runs the model. onnx is faster on a CPU, in int8.")]
+BatchSizeOption = Annotated[int, typer.Option(min=1, help="The most windows that the encoder reads at once.")]
 RevisionOption = Annotated[str | None, typer.Option(help="The branch, tag or commit of a Hub model.")]
 
 
@@ -110,7 +114,12 @@ def explain(
 
 @app.command()
 def predict(
-    file: Annotated[Path, typer.Argument(help='CSV, TSV, Excel, JSON, JSON Lines, Parquet or lines. "-" reads stdin.')],
+    file: Annotated[
+        Path,
+        typer.Argument(
+            help='CSV, TSV, Excel, JSON, JSON Lines, Parquet or lines, or a folder of them. "-" reads stdin.'
+        ),
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .tsv, .xlsx, .jsonl or .parquet file.")],
     model: Annotated[str, typer.Option(help=_MODEL_HELP)] = DEFAULT_MODEL,
     text_column: Annotated[str | None, typer.Option(help="The text's column, if it is not plain.")] = None,
@@ -118,16 +127,31 @@ def predict(
     report: Annotated[Path | None, typer.Option(metavar="PAGE.html", help="Also write a report.")] = None,
     group_by: Annotated[str | None, typer.Option(help="A column to compare in the report; dates go by month.")] = None,
     engine: Annotated[Engine, typer.Option(help="What shares out the rows.")] = Engine.LOCAL,
+    ray_address: Annotated[
+        str | None, typer.Option(help="A Ray cluster's HOST:PORT, or auto. By default, a local Ray.")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="Ray's workers. By default, one a GPU or core.")] = None,
     device: DeviceOption = None,
     backend: BackendOption = Backend.TORCH,
     batch_size: BatchSizeOption = 32,
     revision: RevisionOption = None,
 ) -> None:
     """Score every row of a file. Run the same command again to go on after an interruption."""
+    if engine is Engine.LOCAL and (ray_address or workers):
+        raise ValueError("--ray-address and --workers go with --engine ray.")
     from .prediction.job import PredictionJob
 
     job = PredictionJob(file, output, text_column, aspects or [], report, group_by)
-    summary = job.run(_load(model, device, backend, revision), batch_size)
+    if engine is Engine.RAY:
+        from .models.backends import ModelChoice
+        from .prediction.ray_engine import RayEngine
+
+        choice = ModelChoice(model, device, backend.value, revision)
+        on_ray = RayEngine(choice, batch_size, ray_address or os.environ.get("RAY_ADDRESS") or None, workers)
+        # Loading it here too finds any fault before Ray starts, and fills the caches that local workers read.
+        summary = job.run(_load(model, "cpu", backend, revision), batch_size, on_ray)
+    else:
+        summary = job.run(_load(model, device, backend, revision), batch_size)
     print(printable(f"Wrote {' and '.join(map(str, filter(None, [output, report])))}: {summary}."))
 
 
@@ -142,8 +166,7 @@ def demo(
     revision: RevisionOption = None,
 ) -> None:
     """Open a page on which to type a text or drop a file."""
-    if find_spec("gradio") is None:
-        raise ValueError('The demo needs Gradio. Install it with `pip install "gradio>=6.34"`, or the demo extra.')
+    require("demo")
     from .demo import serve
     from .models.loading import SHIPPED, stored_model_type
 
@@ -183,6 +206,7 @@ def evaluate(
     from .data.columns import Columns
     from .evaluation.job import EvaluationJob
     from .evaluation.printing import print_scores
+    from .models.backends import ModelChoice
 
     job = EvaluationJob(
         task,
@@ -200,7 +224,7 @@ def evaluate(
         max_explained=max_explained,
     )
     _quieten()
-    scores = job.run(model, device, revision, batch_size)
+    scores = job.run(ModelChoice(model, device, backend.value, revision), batch_size)
     if as_json:
         print(json.dumps(scores))
     else:
@@ -212,14 +236,20 @@ def export(
     model: ModelArgument,
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     space: Annotated[bool, typer.Option("--space", help="Write the demo as a Space, with this model first.")] = False,
+    onnx: Annotated[bool, typer.Option("--onnx", help="Include the int8 encoder that --backend onnx runs.")] = False,
     revision: RevisionOption = None,
 ) -> None:
     """Write a model as a complete Hub repository, which loads without sentitrace."""
+    if space and onnx:
+        raise ValueError("A Space holds no weights, so --onnx does not go with --space.")
     from .hub.exporting import export_model
     from .hub.space import export_space
 
     _quieten()
-    (export_space if space else export_model)(model, directory, revision)
+    if space:
+        export_space(model, directory, revision)
+    else:
+        export_model(model, directory, revision, with_onnx=onnx)
     print(f"Wrote {printable(str(directory))}")
 
 
@@ -257,5 +287,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     if hasattr(sys.stdout, "reconfigure"):
         # A terminal that cannot show a character gets its escape, not a traceback.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Importing transformers makes a million lasting objects. Searching them so often for garbage takes a fifth longer.
+    gc.set_threshold(100_000)
     with clear_errors():
         app(args=argv, prog_name="sentitrace")

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..analyzer import find_device
 from ..data.columns import Columns
 from ..data.examples import Example, usable
 from ..data.files import read_examples
 from ..data.rationales import read_rationales
 from ..data.tasks import check_task_suits, load_task, task_measure
 from ..modeling.explainer import Explainer
-from ..models.loading import MODEL_CLASSES, load_model, stored_model_type
+from ..models.backends import ModelChoice, find_device
+from ..models.loading import MODEL_CLASSES, stored_model_type
 from .analyses import analyse, check_can_analyse
 from .attacks import make_attacks
 from .faithfulness import choose_cases, score_explanations
@@ -21,10 +21,14 @@ from .scoring import score
 from .stock_classifier import StockClassifier, load_stock_classifier
 
 
-def _load(name: str, device: str | None, revision: str | None) -> Explainer:
-    place, is_ours = find_device(device), stored_model_type(name, revision) in MODEL_CLASSES
-    model, tokenizer = load_model(name, revision) if is_ours else load_stock_classifier(name, revision)
-    return Explainer(model.to(place), tokenizer)
+def _load(choice: ModelChoice) -> Explainer:
+    if stored_model_type(choice.name, choice.revision) in MODEL_CLASSES:
+        return Explainer(*choice.load())
+    if choice.backend != "torch":
+        raise ValueError(f"The {choice.backend} backend needs a model of ours, which '{choice.name}' is not.")
+    device = find_device(choice.device)
+    model, tokenizer = load_stock_classifier(str(choice.name), choice.revision)
+    return Explainer(model.to(device), tokenizer)
 
 
 @dataclass
@@ -63,18 +67,18 @@ class EvaluationJob:
         examples, judge = match_labels(explainer.model.config, labelled)
         return Contestant(explainer, examples, replace(judge, measure=task_measure(self.task)))
 
-    def run(self, model: str, device: str | None, revision: str | None, batch_size: int) -> dict[str, Any]:
+    def run(self, choice: ModelChoice, batch_size: int) -> dict[str, Any]:
         """The scores. Everything that can be refused is refused before any scoring."""
         examples = self._read(self.split or "test")
         labelled = usable(examples) if self.needs_labels or any(example.label for example in examples) else []
         rationales = read_rationales(self.file, self.columns) if self.file and self.explanations else {}
-        explainer = _load(model, device, revision)
+        explainer = _load(choice)
         check_task_suits(self.task, explainer.model.config.model_type)
         if self.analysis:
             check_can_analyse(explainer.model.config, labelled)
         if self.explanations and isinstance(explainer.model, StockClassifier):
-            raise ValueError(f"--explanations needs a model of ours, which '{model}' is not.")
-        explainers = [explainer, *([_load(self.against, device, None)] if self.against else [])]
+            raise ValueError(f"--explanations needs a model of ours, which '{choice.name}' is not.")
+        explainers = [explainer, *([_load(replace(choice, name=self.against, revision=None))] if self.against else [])]
         contestants = [self._contestant(one, labelled) for one in explainers] if labelled else []
         # A tree may lack its root's label, and then it has no text to be right about.
         by_text = [replace(one, examples=[row for row in one.examples if row.label]) for one in contestants]

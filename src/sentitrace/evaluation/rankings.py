@@ -121,4 +121,7 @@ def available_methods(model: Any) -> dict[str, Method]:
     methods |= {f"locator_{layer + 1}": partial(_locator, layer) for layer in layers}
     methods |= {"random": _random, "leave_one_out": _leave_one_out}
     peers = {"integrated_gradients": _integrated_gradients, "shap": _shap}
+    if not any(True for _ in model.encoder.parameters()):
+        # ONNX Runtime gives no gradients.
+        del peers["integrated_gradients"]
     return methods | {name: method for name, method in peers.items() if find_spec(PEERS[name])}

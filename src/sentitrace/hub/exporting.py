@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 
-from transformers.utils import cached_file
-
+from ..extras import require
 from ..modeling.explainer import Explainer
-from ..models.loading import SHIPPED, load_model
+from ..models.loading import SHIPPED, load_model, stored_file
+from ..onnx_backend import GRAPH_FILE
 from .cards import CARD, OLDEST_TRANSFORMERS, PICTURE, Provenance, rename_in_card, write_card
 
 
@@ -32,27 +32,32 @@ def whole_folder(directory: Path) -> Iterator[Path]:
             draft.replace(target)
 
 
-def _stored(name: str, file: str, revision: str | None) -> str | None:
-    """A file that goes with a model, if it has one."""
-    source = str(files("sentitrace.model_cards") / name) if name in SHIPPED else name
-    if Path(source).is_dir() or name in SHIPPED:
-        return str(path) if (path := Path(source, file)).is_file() else None
-    return cached_file(source, file, revision=revision, _raise_exceptions_for_missing_entries=False)
+def _stored(name: str, file: str, revision: str | None) -> Path | None:
+    """A model's card or its picture, if it has one."""
+    return stored_file(str(files("sentitrace.model_cards") / name) if name in SHIPPED else name, file, revision)
 
 
-def export_model(name: str, directory: Path, revision: str | None = None, repo_id: str | None = None) -> None:
-    """Save the weights, config, tokenizer, processor, code, card and handler.
+def export_model(
+    name: str, directory: Path, revision: str | None = None, repo_id: str | None = None, *, with_onnx: bool = False
+) -> None:
+    """Save the weights, config, tokenizer, processor, code, card and handler, and the int8 encoder if asked.
 
     A model's own card is kept, with its example pointed at `repo_id` or else at the folder.
     """
+    if with_onnx:
+        require("onnx")
     with whole_folder(directory) as draft:
         explainer, known_as = Explainer(*load_model(name, revision)), repo_id or directory.resolve().name
         explainer.model.save_pretrained(draft)
         explainer.processor.save_pretrained(draft)
+        if with_onnx:
+            from ..onnx_backend.graphs import write_graph
+
+            write_graph(explainer.model.float(), explainer.processor.tokenizer, draft / GRAPH_FILE)
         if (card := _stored(name, CARD, revision)) is None:
             write_card(draft, known_as, explainer, Provenance())
         else:
-            content = Path(card).read_bytes().decode("utf-8-sig", errors="replace")
+            content = card.read_bytes().decode("utf-8-sig", errors="replace")
             (draft / CARD).write_bytes(rename_in_card(content, known_as).encode())
             if picture := _stored(name, PICTURE, revision):
                 shutil.copyfile(picture, draft / PICTURE)

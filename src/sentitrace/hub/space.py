@@ -4,11 +4,11 @@ import re
 import shutil
 from importlib.metadata import requires, version
 from importlib.resources import files
-from importlib.util import find_spec
 from pathlib import Path
 
 from huggingface_hub import RepoCard, SpaceCardData
 
+from ..extras import require
 from ..models.loading import SHIPPED
 from .exporting import export_model, whole_folder
 
@@ -26,8 +26,7 @@ main(["demo", "--model", {model!r}, "--host", os.environ.get("GRADIO_SERVER_NAME
 
 def export_space(name: str, directory: Path, revision: str | None = None) -> None:
     """Write the app, its requirements and the package, and the model unless it is a shipped one."""
-    if find_spec("gradio") is None:
-        raise ValueError("A Space names the Gradio that it runs on. Install the demo extra first.")
+    require("demo")
     with whole_folder(directory) as draft:
         if name not in SHIPPED or revision:
             export_model(name, draft / "model", revision)

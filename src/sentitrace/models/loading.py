@@ -6,6 +6,7 @@ from typing import Any
 
 from safetensors import SafetensorError
 from transformers import AutoTokenizer, PreTrainedConfig
+from transformers.utils import cached_file
 
 from ..modeling.modeling_plain import PlainForSequenceClassification
 from ..modeling.modeling_sentibert import SentiBertForPhraseClassification
@@ -18,6 +19,16 @@ MODEL_CLASSES: dict[str, Any] = {
     "tracenet": TraceNetForSequenceClassification,
 }
 SHIPPED = {path.parent.name: path.parent for path in sorted(Path(__file__).parent.glob(f"*/{ADAPTER_FILE}"))}
+
+
+def stored_file(name: str | os.PathLike[str], file: str, revision: str | None = None) -> Path | None:
+    """A file in a model's folder or repository, if it has one."""
+    folder = Path(SHIPPED.get(str(name), name))
+    if folder.is_dir():
+        return folder / file if (folder / file).is_file() else None
+    errors = {f"_raise_exceptions_for_{kind}": False for kind in ("missing_entries", "connection_errors")}
+    path = cached_file(name, file, revision=revision, **errors)
+    return path and Path(path)
 
 
 def stored_model_type(name: str | os.PathLike[str], revision: str | None = None) -> str:

@@ -6,7 +6,7 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -21,12 +21,14 @@ from ..aspects import AspectFinder
 from ..data.cells import cell_text
 from ..data.columns import Columns
 from ..data.decoding import STDIN, read_bytes
+from ..data.folders import read_folder
 from ..data.tables import read_table
 from ..modeling.effect_head import fingerprint
 from ..modeling.explanation import Explanation
 from ..report.groups import Grouping
 from ..report.page import Report
 from .added_columns import AddedColumns
+from .engines import Engine, local_engine
 from .progress_file import ProgressFile
 from .writers import HOLD_EXPLANATIONS, WRITERS, check_fits_excel
 
@@ -80,10 +82,13 @@ class PredictionJob:
     def __post_init__(self) -> None:
         self.suffix = self.output.suffix.lower()
         self._check_paths()
-        data, columns = read_bytes(self.file), Columns(self.text_column)
-        self.digest = hashlib.sha256(data).hexdigest()
-        self.table = read_table(self.file, data, columns)
-        self.column = self.table.text_column(columns)
+        columns = Columns(self.text_column)
+        if self.file.is_dir():
+            self.table, self.column, self.digest = read_folder(self.file, columns)
+        else:
+            data = read_bytes(self.file)
+            self.table, self.digest = read_table(self.file, data, columns), hashlib.sha256(data).hexdigest()
+            self.column = self.table.text_column(columns)
         self.count = sum(1 for _ in self.table.rows())
         if self.suffix == ".xlsx":
             check_fits_excel(self.table)
@@ -102,11 +107,16 @@ class PredictionJob:
         for path in filter(None, (self.output, self.report)):
             if self.file != STDIN and _is_same_file(path, self.file):
                 raise ValueError(f"{path}: this is the input, which is never overwritten. Choose another name.")
+            if self.file.is_dir() and self.file.resolve() in path.resolve().parents:
+                raise ValueError(f"{path}: this is inside the input folder. Write the results elsewhere.")
             if path.exists() and not path.is_file():
                 raise IsADirectoryError(f"{path}: the result must be a file, but this is not one.")
 
-    def run(self, analyzer: Analyzer, batch_size: int) -> str:
-        """Write the results, going on from where the same job stopped. Returns a summary."""
+    def run(self, analyzer: Analyzer, batch_size: int, engine: Engine | None = None) -> str:
+        """Write the results, going on from where the same job stopped. Returns a summary.
+
+        An `engine` explains the texts in the place of `analyzer`, with the same model.
+        """
         terms = AspectFinder(self.aspects, analyzer.model.config).terms
         for path in filter(None, (self.output, self.report)):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -117,7 +127,7 @@ class PredictionJob:
             with FileLock(lock, timeout=0):
                 try:
                     progress = ProgressFile(_beside(self.output, "progress"), self._identity(analyzer, terms))
-                    self._explain(analyzer, progress, terms, batch_size)
+                    self._explain(engine or local_engine(analyzer, batch_size), progress, terms)
                     verdicts = self._write(analyzer.model.config, progress, terms)
                     progress.path.unlink()
                 finally:
@@ -138,18 +148,22 @@ class PredictionJob:
             terms,
             model.config.to_dict(),
             fingerprint(model).tolist(),
+            getattr(model.encoder, "digest", None),
             effects,
         ]
         return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
 
-    def _explain(self, analyzer: Analyzer, progress: ProgressFile, terms: Sequence[str], batch_size: int) -> None:
+    def _explain(self, engine: Engine, progress: ProgressFile, terms: Sequence[str]) -> None:
         if progress.done:
             logger.warning("Going on after row %s, where the last run stopped.", f"{progress.done:,}")
         texts = (cell_text(row.get(self.column)) for _, row in islice(self.table.rows(), progress.done, None))
-        with tqdm(total=self.count, initial=progress.done, unit=" rows") as bar:
-            for chunk in _chunks(texts):
-                progress.add(analyzer(chunk, aspects=terms, batch_size=batch_size))
-                bar.update(len(chunk))
+        with (
+            tqdm(total=self.count, initial=progress.done, unit=" rows") as bar,
+            closing(engine(_chunks(texts), terms)) as explained,
+        ):
+            for lines in explained:
+                progress.add(lines)
+                bar.update(progress.done - bar.n)
 
     def _write(self, config: Any, results: Iterable[Explanation], terms: Sequence[str]) -> Counter[str]:
         table, verdicts = self.table, Counter[str]()

@@ -5,13 +5,17 @@ Its first line identifies the job. Each further line is one row's explanation, a
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
 from itertools import islice
 from pathlib import Path
 
 from ..modeling.explanation import Aspect, Explanation, Phrase, Sentence, Word
 
 _PARTS = {"words": Word, "sentences": Sentence, "phrases": Phrase, "aspects": Aspect}
+
+
+def as_lines(results: Iterable[Explanation]) -> bytes:
+    """Explanations as the file holds them."""
+    return "".join(json.dumps(result, default=vars, separators=(",", ":")) + "\n" for result in results).encode()
 
 
 def _restore(line: bytes) -> Explanation:
@@ -42,13 +46,11 @@ class ProgressFile:
                 self.done, size = self.done + 1, size + len(line)
             file.truncate(size)
 
-    def add(self, results: Iterable[Explanation]) -> None:
-        """Append the next rows' explanations."""
-        with self.path.open("a", encoding="ascii", newline="\n") as file:
-            for result in results:
-                everything = {field.name: getattr(result, field.name) for field in fields(result)}
-                file.write(json.dumps(everything, default=vars, separators=(",", ":")) + "\n")
-                self.done += 1
+    def add(self, lines: bytes) -> None:
+        """Append the next rows' explanations, from `as_lines`."""
+        with self.path.open("ab") as file:
+            file.write(lines)
+        self.done += lines.count(b"\n")
 
     def __iter__(self) -> Iterator[Explanation]:
         with self.path.open("rb") as file:

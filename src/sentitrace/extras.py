@@ -1,0 +1,17 @@
+"""Checks that an optional part is installed."""
+
+from importlib.util import find_spec
+
+# What each of setup.cfg's extras is for, and its packages by import name.
+_EXTRAS = {
+    "demo": ("The demo", {"gradio": "gradio"}),
+    "onnx": ("ONNX", {"onnx": "onnx", "onnxruntime": "onnxruntime", "onnxscript": "onnxscript", "xxhash": "xxhash"}),
+    "ray": ("--engine ray", {"ray": '"ray[data]"'}),
+}
+
+
+def require(extra: str) -> None:
+    """Raise ValueError, saying what to install, unless the extra's packages are there."""
+    purpose, packages = _EXTRAS[extra]
+    if missing := [package for module, package in packages.items() if find_spec(module) is None]:
+        raise ValueError(f"{purpose} needs sentitrace's {extra} extra. Add it with `pip install {' '.join(missing)}`.")
