@@ -3,42 +3,23 @@
 A table stands between the comments <!-- table: NAME --> and <!-- end -->.
 """
 
-import json
 import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from designs import SCALES
-from recording import RESULTS
+from recorded import SHIPPED, number, percent, result
 from replication import PAPERS, Replication, Rows
+from speed_tables import SPEED_TABLES
 
 ROOT = Path(__file__).parents[1]
-SHIPPED = ("sentibert-roberta", "tracenet-roberta", "sentibert-mini")
 _TABLE = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
-
-
-def _result(name: str, path: str = "") -> Any:
-    """A part of a recorded result; None if there is no such part."""
-    file = RESULTS / f"{name}.json"
-    found = json.loads(file.read_text())["results"] if file.exists() else None
-    for key in filter(None, path.split("/")):
-        found = found.get(key) if found else None
-    return found
-
-
-def _percent(value: float | None) -> str:
-    return "" if value is None else f"{100 * value:.1f}"
-
-
-def _number(value: float | None, digits: int = 2) -> str:
-    return "" if value is None else f"{value:.{digits}f}"
 
 
 def _by_model(measures: dict[str, str]) -> Rows:
     rows = [
-        [title, *(_percent(_result(f"accuracy-{name}", path)) for name in SHIPPED)] for title, path in measures.items()
+        [title, *(percent(result(f"accuracy-{name}", path)) for name in SHIPPED)] for title, path in measures.items()
     ]
     return [["", *(f"`{name}`" for name in SHIPPED)], *rows]
 
@@ -68,38 +49,36 @@ def _sst_only() -> Rows:
         ("SentiBERT, bracket F1", "sentibert", "bracket_f1", ""),
         ("TraceNet, SST-5", "tracenet", "accuracy", "57.34"),
     ]
-    rows = [
-        [title, _percent(_result(f"sst-only-{kind}", f"test/{key}")), paper] for title, kind, key, paper in measures
-    ]
+    rows = [[title, percent(result(f"sst-only-{kind}", f"test/{key}")), paper] for title, kind, key, paper in measures]
     return [["", "Ours", "The paper's, on RoBERTa"], *rows]
 
 
 def _explanations(model: str) -> Rows:
     rows = [["Texts", "Method", "Compr.", "Top compr.", "Suff.", "Masked compr.", "Masked suff.", "Agreement", "Cost"]]
-    for kind, found in (_result(f"explanations-{model}") or {}).items():
+    for kind, found in (result(f"explanations-{model}") or {}).items():
         for index, (method, measures) in enumerate(found["methods"].items()):
             texts = "" if index else f"{found['texts']} {kind}"
-            rows.append([texts, method.replace("_", " "), *map(_number, measures.values())])
+            rows.append([texts, method.replace("_", " "), *map(number, measures.values())])
     return rows
 
 
 def _windows() -> Rows:
-    sizes = _result("windows-sentibert-roberta", "spearman_by_window_size") or {}
+    sizes = result("windows-sentibert-roberta", "spearman_by_window_size") or {}
     ways = next(iter(sizes.values()), ())
-    rows = [[size, *(_number(value, 3) for value in own.values())] for size, own in sizes.items()]
+    rows = [[size, *(number(value, 3) for value in own.values())] for size, own in sizes.items()]
     return [["Window size", *(way.replace("_", " ").capitalize() for way in ways)], *rows]
 
 
 def _reviews() -> Rows:
-    rows = [[f"`{name}`", _number(_result(f"long-reviews-{name}", "spearman"), 3)] for name in SHIPPED]
+    rows = [[f"`{name}`", number(result(f"long-reviews-{name}", "spearman"), 3)] for name in SHIPPED]
     return [["Model", "Spearman with stars"], *(row for row in rows if row[1])]
 
 
 def _aspects() -> Rows:
     rows = [["Model", "Sentences", "Aspects", "Right sign", "By the text's sign"]]
     for name in SHIPPED:
-        for kind, own in (_result(f"aspects-test-{name}") or {}).items():
-            rows.append([f"`{name}`", kind, str(own["aspects"]), _percent(own["right"]), _percent(own["by_text"])])
+        for kind, own in (result(f"aspects-test-{name}") or {}).items():
+            rows.append([f"`{name}`", kind, str(own["aspects"]), percent(own["right"]), percent(own["by_text"])])
     return rows
 
 
@@ -107,20 +86,20 @@ def _scaling() -> Rows:
     rows = [
         [
             f"{run['rows']:,}",
-            _number(run["cpu_seconds"], 0),
-            _number(run["peak_megabytes"], 0),
-            _number(run["report_megabytes"], 1),
+            number(run["cpu_seconds"], 0),
+            number(run["peak_megabytes"], 0),
+            number(run["report_megabytes"], 1),
         ]
-        for run in _result("scaling-sentibert-mini", "runs") or []
+        for run in result("scaling-sentibert-mini", "runs") or []
     ]
     return [["Rows", "CPU seconds", "Peak memory, MB", "Report, MB"], *rows]
 
 
 def _checks() -> Rows:
-    agreement = _result("stock-pipeline", "agreement") or {}
-    rows = [[f"The stock pipeline gives `{name}`'s label, on SST dev", _percent(agreement[name])] for name in agreement]
+    agreement = result("stock-pipeline", "agreement") or {}
+    rows = [[f"The stock pipeline gives `{name}`'s label, on SST dev", percent(agreement[name])] for name in agreement]
     for kind, title in {"sentibert": "SentiBERT", "tracenet": "TraceNet"}.items():
-        accuracy = _percent(_result("small-csv", f"{kind}/test_accuracy"))
+        accuracy = percent(result("small-csv", f"{kind}/test_accuracy"))
         rows.append([f"{title} on MiniLM, from a CSV of 800 review sentences with default settings", accuracy])
     return [["Check", "%"], *rows]
 
@@ -139,12 +118,13 @@ def fill(page: str) -> str:
         "aspects": _aspects,
         "scaling": _scaling,
         "checks": _checks,
+        **SPEED_TABLES,
         **{f"explanations-{name}": partial(_explanations, name) for name in SHIPPED},
     }
     for scale, own in ((name, Replication(scale)) for name, scale in SCALES.items()):
         makers |= {f"{scale}-{name}": partial(own.table, name) for name in PAPERS["tables"]}
         makers |= {f"{scale}-attacks": own.attacks, f"{scale}-claims": own.claims}
-        makers[f"{scale}-analyses"] = partial(own.analyses, _result("accuracy-sentibert-roberta", "analysis") or {})
+        makers[f"{scale}-analyses"] = partial(own.analyses, result("accuracy-sentibert-roberta", "analysis") or {})
     return _TABLE.sub(lambda match: match[1] + _markdown(makers[match[2]]()) + match[3], page)
 
 

@@ -45,6 +45,9 @@ def desk(checkpoints, encoder, treebank, monkeypatch):
             csv.writer(file).writerows(ROWS)
     Path("texts.txt").write_text("\n".join(row[0] for row in ROWS[1:]))
     Path("tweets.jsonl").write_text('{"text": "dull", "label": "negative"}\n' * 3)
+    Path("exports").mkdir()
+    Path("exports", "a.csv").write_text(Path("reviews.csv").read_text())
+    monkeypatch.setattr("sentitrace.onnx_backend.graphs.cached_assets_path", lambda *_: treebank)
     Path("twitter-data").mkdir()
     for name in ("twitter-2013train.tsv", "2017-test.tsv"):
         Path("twitter-data", name).write_text("".join(f"1\t{label}\t{text}\n" for text, label, _ in ROWS[1:]))
@@ -55,9 +58,11 @@ def desk(checkpoints, encoder, treebank, monkeypatch):
 
 
 def commands(script):
-    """The arguments of each sentitrace command. A push is only rehearsed; test_hub.py makes real ones."""
+    """The arguments of each sentitrace command. Other tests make real pushes, and launch torchrun."""
     for line in re.split(r"\n| && ", script.replace("\\\n", " ")):
         program, *arguments = shlex.split(line.partition(" < ")[0], comments=True) or [""]
+        if program == "torchrun":
+            program, *arguments = arguments[arguments.index("sentitrace") :]
         if program == "sentitrace":
             yield arguments + ["--dry-run"] * (arguments[0] == "push")
 
