@@ -37,11 +37,11 @@ def with_effects(model):
     return model
 
 
-def layer_graph(weight, bias):
+def layer_graph(before, weight, bias):
     constants = {"weight": weight, "bias": bias, "gain": numpy.ones(len(weight), numpy.float32)}
     constants["gain"][3] = 60
     nodes = [
-        helper.make_node("LayerNormalization", ["input", "gain"], ["normal"]),
+        helper.make_node(before, ["input", "gain"] if before == "LayerNormalization" else ["input"], ["normal"]),
         helper.make_node("MatMul", ["normal", "weight"], ["product"]),
         helper.make_node("Add", ["product", "bias"], ["output"]),
     ]
@@ -50,20 +50,22 @@ def layer_graph(weight, bias):
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=10)
 
 
-def test_an_int8_layer_survives_an_outsized_channel_and_ignores_its_batch():
+@pytest.mark.parametrize("before", ["LayerNormalization", "Gelu", "Neg"])
+def test_an_int8_layer_survives_an_outsized_channel_or_token_and_ignores_its_batch(before):
     draws = numpy.random.default_rng(0)
     weight, bias, sample, inputs = (
         draws.normal(size=shape).astype(numpy.float32) for shape in ((64, 32), 32, (1, 50, 64), (4, 9, 64))
     )
     weight[3] /= 60
-    graph = layer_graph(weight, bias)
+    inputs[3, 0] *= 100
+    graph = layer_graph(before, weight, bias)
     (exact,) = open_session(graph.SerializeToString()).run(None, {"input": inputs})
     quantize(graph, {"input": sample})
     assert [tuple(one.dims) for one in graph.graph.initializer if len(one.dims) == 2] == [(64, 32)]
     assert {one.data_type for one in graph.graph.initializer if len(one.dims) == 2} == {onnx.TensorProto.INT8}
     session = open_session(graph.SerializeToString())
     (rounded,), (alone,) = (session.run(None, {"input": batch}) for batch in (inputs, inputs[:1, :2]))
-    assert (rounded - exact).std() < 0.02 * exact.std()
+    assert ((rounded - exact).std(-1) < 0.03 * exact.std(-1)).all()
     assert alone == pytest.approx(rounded[:1, :2], abs=1e-5)
 
 

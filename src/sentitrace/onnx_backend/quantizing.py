@@ -3,11 +3,9 @@
 ONNX Runtime's own dynamic quantisation scales a whole batch by one factor. That ties a text's result to its batch, and
 loses too much on RoBERTa, a few of whose channels are far larger than the rest. So here:
 
-- each token has its own scale, found at run time;
-- the channels that leave a layer norm are centred and evened out first (SmoothQuant; Xiao et al., 2023);
-- the bias makes up for the mean error of the rounded weights.
-
-A sample of text gives the channels' means and spreads. It sets no range, so an unlike text is never clipped.
+- What leaves a layer norm has a steady range, which a sample of text shows. Its channels are centred and evened out
+  (SmoothQuant; Xiao et al., 2023), and rounded at a fixed scale.
+- Any other input has rare, very large values, so each token gets its own scale at run time.
 """
 
 from collections import defaultdict
@@ -21,9 +19,16 @@ from onnx import helper, numpy_helper
 from .session import open_session
 
 # Seven bits: without VNNI, x86 adds pairs of products in 16 bits, which eight would overflow.
-_LARGEST_WEIGHT, _LARGEST_INPUT, _ZERO_POINT = 63, 127, 128
+_LARGEST_WEIGHT = 63
+_LARGEST_INPUT, _ZERO_POINT, _ONE = 127, numpy.uint8(128), numpy.float32(1)
+# How far past the sample's range a fixed scale reaches.
+_HEADROOM = 1.25
+# GELU never falls further below 0.
+_GELU_DEPTH = numpy.float32(0.171)
 _TINY = 1e-12
 _RUNTIME_DOMAIN = "com.microsoft"
+# The layers that read one value: each a weight (inputs × outputs) and a bias, by the name of its output.
+Layers = Mapping[str, tuple[numpy.ndarray, numpy.ndarray]]
 
 
 class _Writer:
@@ -56,32 +61,34 @@ def _observe(model: onnx.ModelProto, names: Sequence[str], sample: Mapping[str, 
     return [value.reshape(-1, value.shape[-1]) for value in values]
 
 
-def _write_layers(
-    write: _Writer,
-    source: str,
-    seen: numpy.ndarray,
-    layers: Mapping[str, tuple[numpy.ndarray, numpy.ndarray]],
-    is_normalised: bool,
-) -> None:
-    """Write the `layers`, each a weight (inputs × outputs) and a bias by its output's name, that read one `source`."""
-    mean, spread = seen.mean(0), numpy.ones_like(seen[0])
-    if is_normalised:
-        weight_sizes = numpy.hstack([weight for weight, _ in layers.values()]).std(1)
-        spread = numpy.sqrt(seen.std(0).clip(1e-3) / weight_sizes.clip(1e-4))
-        source = write("Mul", write("Sub", source, mean), 1 / spread)
-    largest = write("Max", write("ReduceMax", source, [-1]), write("Neg", write("ReduceMin", source, [-1])))
-    step = write("Add", write("Mul", largest, numpy.float32(1 / _LARGEST_INPUT)), numpy.float32(_TINY))
-    one, zero = numpy.float32(1), numpy.uint8(_ZERO_POINT)
-    whole = write("QuantizeLinear", write("Mul", source, write("Reciprocal", step)), one, zero)
+def _round(weight: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
+    """A weight in whole steps, and the step of each output."""
+    steps = abs(weight).max(0).clip(_TINY) / _LARGEST_WEIGHT
+    return (weight / steps).round().astype(numpy.int8), steps
+
+
+def _write_at_fixed_scale(write: _Writer, source: str, seen: numpy.ndarray, layers: Layers) -> None:
+    mean = seen.mean(0)
+    reach = numpy.maximum(abs(seen - mean).max(0), 3 * seen.std(0)).clip(1e-3)
+    evening = numpy.sqrt(reach / numpy.hstack([weight for weight, _ in layers.values()]).std(1).clip(1e-4))
+    input_steps = evening * (reach / evening).max() * numpy.float32(_HEADROOM / _LARGEST_INPUT)
+    whole = write("QuantizeLinear", write("Mul", write("Sub", source, mean), 1 / input_steps), _ONE, _ZERO_POINT)
     for output, (weight, bias) in layers.items():
-        evened = weight * spread[:, None]
-        steps = abs(evened).max(0).clip(_TINY) / _LARGEST_WEIGHT
-        rounded = (evened / steps).round()
-        bias = bias + mean @ (weight if is_normalised else weight - rounded * steps)
-        product = write(
-            "MatMulIntegerToFloat", whole, rounded.astype(numpy.int8), one, steps, zero, domain=_RUNTIME_DOMAIN
-        )
-        write("Add", write("Mul", product, step), bias, output=output)
+        rounded, steps = _round(weight * input_steps[:, None])
+        arguments = whole, rounded, _ONE, steps, _ZERO_POINT, "", bias + mean @ weight
+        write("MatMulIntegerToFloat", *arguments, output=output, domain=_RUNTIME_DOMAIN)
+
+
+def _write_by_token(write: _Writer, source: str, seen: numpy.ndarray, layers: Layers, is_gelu: bool) -> None:
+    depth = _GELU_DEPTH if is_gelu else write("Neg", write("ReduceMin", source, [-1]))
+    largest = write("Max", write("ReduceMax", source, [-1]), depth, numpy.float32(_TINY))
+    step = write("Mul", largest, numpy.float32(1 / _LARGEST_INPUT))
+    whole = write("QuantizeLinear", write("Mul", source, write("Reciprocal", step)), _ONE, _ZERO_POINT)
+    for output, (weight, bias) in layers.items():
+        rounded, steps = _round(weight)
+        product = write("MatMulIntegerToFloat", whole, rounded, _ONE, steps, _ZERO_POINT, domain=_RUNTIME_DOMAIN)
+        # The bias makes up for the mean error of the rounded weights.
+        write("Add", write("Mul", product, step), bias + seen.mean(0) @ (weight - rounded * steps), output=output)
 
 
 def quantize(model: onnx.ModelProto, sample: Mapping[str, numpy.ndarray]) -> None:
@@ -97,7 +104,7 @@ def quantize(model: onnx.ModelProto, sample: Mapping[str, numpy.ndarray]) -> Non
     if not products:
         return
     seen = dict(zip(products, _observe(model, list(products), sample), strict=True))
-    normalised = {node.output[0] for node in graph.node if node.op_type == "LayerNormalization"}
+    makers = {node.output[0]: node.op_type for node in graph.node}
 
     write, replaced = _Writer(), set[str]()
     for node in graph.node:
@@ -113,7 +120,10 @@ def quantize(model: onnx.ModelProto, sample: Mapping[str, numpy.ndarray]) -> Non
                 output, bias = after[0].output[0], numpy_helper.to_array(constants[after[0].input[1]])
             layers[output] = numpy_helper.to_array(constants[product.input[1]]), bias
             replaced |= {product.output[0], output}
-        _write_layers(write, source, seen[source], layers, source in normalised)
+        if makers.get(source) == "LayerNormalization":
+            _write_at_fixed_scale(write, source, seen[source], layers)
+        else:
+            _write_by_token(write, source, seen[source], layers, makers.get(source) == "Gelu")
 
     used = {name for node in write.nodes for name in node.input}
     kept = [tensor for tensor in graph.initializer if tensor.name in used]
