@@ -19,7 +19,10 @@ from sentitrace import Analyzer
 from sentitrace.cli import main
 from sentitrace.effects.deletion import delete_words
 from sentitrace.effects.locator import sparsemax_loss
-from sentitrace.evaluation.faithfulness import average_precision
+from sentitrace.evaluation import rankings
+from sentitrace.evaluation.faithfulness import average_precision, choose_cases
+from sentitrace.modeling.explainer import Explainer
+from sentitrace.models.loading import load_model
 from sentitrace.tokenization_tree.words import split_words
 
 FILLERS = ["the", "soup", "was", "and", "it", "film", "is"]
@@ -224,7 +227,8 @@ def test_explanation_measures_equal_a_count_by_hand(command, fitted, kind, tmp_p
     methods = json.loads(command(*options, "--json"))["explanations"]["methods"]
     locators = ["locator_1", "locator_2", "locator_3"] if kind == "tracenet" else []
     assert list(methods) == ["effects", *locators, "random", "leave_one_out", "integrated_gradients", "shap"]
-    assert {methods[name]["agreement"] for name in ("effects", "leave_one_out", "integrated_gradients", "shap")} == {1}
+    faithful = dict.fromkeys(("effects", "leave_one_out", "shap"), 1)
+    assert {name: methods[name]["agreement"] for name in faithful} == faithful
 
     analyzer, words = sentitrace.load(fitted), text.split()
     whole = analyzer(text)
@@ -247,6 +251,21 @@ def test_explanation_measures_equal_a_count_by_hand(command, fitted, kind, tmp_p
         assert methods["effects"][f"{prefix}comprehensiveness"] == pytest.approx(top, abs=1e-4)
         assert methods["effects"][f"{prefix}sufficiency"] == pytest.approx(rest, abs=1e-4)
     assert "leave_one_out" in command(*options)
+
+
+def test_integrated_gradients_add_up_to_the_gap_from_a_masked_text(fitted, monkeypatch):
+    """The tiny model turns so sharply along the path that the usual few steps can miss it."""
+    monkeypatch.setattr(rankings, "INTEGRATION_STEPS", 400)
+    explainer = Explainer(*load_model(fitted))
+    (case,) = choose_cases(explainer, ["it is the good soup and it is the film"], 1, 8)
+    (scores,) = rankings.available_methods(explainer.model)["integrated_gradients"](explainer, [case], 8)
+    inputs = explainer.inputs([rankings.masked(explainer, case.window, range(10))])
+    inputs |= {
+        name: tensor[None] for name, tensor in case.window.output.items() if name in ("node_spans", "node_children")
+    }
+    baseline = explainer.model(**inputs).logits.softmax(-1) @ case.direction
+    assert sum(scores) == pytest.approx(case.strength - baseline.item(), abs=0.02)
+    assert scores.index(max(scores)) == 3
 
 
 def test_a_rationale_that_does_not_fit_names_its_line(command, fitted, tmp_path):
