@@ -58,19 +58,18 @@ def check_reachable(address: str) -> None:
 
 
 @contextmanager
-def ray_cluster(address: str | None, least_cpus: int) -> Iterator[None]:
-    """Connect to the cluster at `address` or, without one, to a new local one with room for so many workers."""
+def ray_cluster(address: str | None, workers: int | None) -> Iterator[None]:
+    """Connect to the cluster at `address` or, without one, to a new local one with a core for each worker."""
     # Ray's core logs errors about Ray Data's own actors that need no action.
     log_level = {"RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")}
     with _environment(log_level), _confined() if address is None else nullcontext():
         import ray
 
-        quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
-        if address is None:
-            cpus = least_cpus if least_cpus > (os.cpu_count() or 1) else None
-            ray.init("local", num_cpus=cpus, include_dashboard=False, **quiet)
-        else:
-            ray.init(address, **quiet)
+        local = {} if address else {"num_cpus": workers, "include_dashboard": False}
+        try:
+            ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **local)
+        except (RuntimeError, ray.exceptions.RayError) as error:
+            raise OSError(f"Cannot {f'join Ray at {address}' if address else 'start Ray'}: {error}") from error
     try:
         yield
     finally:

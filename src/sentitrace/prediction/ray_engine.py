@@ -64,7 +64,7 @@ class RayEngine:
         rounds = iter(lambda: list(islice(rows, _CHUNKS_AT_ONCE)), [])
         if (first := next(rounds, None)) is None:
             return
-        with ray_cluster(self.address, self.workers or 1):
+        with ray_cluster(self.address, self.workers):
             from ray.exceptions import RayError
 
             try:
