@@ -71,7 +71,7 @@ def test_a_large_report_counts_every_row_and_says_that_it_shows_a_sample(monkeyp
     )
     for _ in range(1000):
         report.add({}, explanation(remark("hinge", "flimsy", -0.6)))
-    html = report.render()
+    html = "".join(report.render())
     assert "random sample of 20 of the 1,000 rows" in html
     assert "1,000</b> negative" in html
     rows = [entry["row"] for _, _, entry in report.sample]

@@ -181,5 +181,6 @@ class PredictionJob:
         with ExitStack() as drafts:
             WRITERS[self.suffix](drafts.enter_context(_whole_or_not_at_all(self.output)), table, added.types, rows())
             if self.report and report:
-                drafts.enter_context(_whole_or_not_at_all(self.report)).write_text(report.render(), encoding="utf-8")
+                with drafts.enter_context(_whole_or_not_at_all(self.report)).open("w", encoding="utf-8") as page:
+                    page.writelines(report.render())
         return +verdicts

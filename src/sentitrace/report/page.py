@@ -6,7 +6,7 @@ import heapq
 import random
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
@@ -98,8 +98,11 @@ class Report:
             self.bar, words, _ = heapq.heappop(self.sample)
             self.words -= words
 
-    def render(self) -> str:
-        """The whole page. Its policy lets only its own script run, and lets it fetch nothing."""
+    def render(self) -> Iterator[str]:
+        """The page, in pieces, since whole it would take many times its size to build.
+
+        Its policy lets only its own script run, and lets it fetch nothing.
+        """
         environment = jinja2.Environment(
             autoescape=True,
             undefined=jinja2.StrictUndefined,
@@ -108,7 +111,7 @@ class Report:
         )
         environment.filters["count"] = "{:,}".format
         script = _asset("page.js")
-        return environment.from_string(_asset("page.html")).render(
+        return environment.from_string(_asset("page.html")).generate(
             report=self,
             groups=[group for group in self.grouping.order if group in self.groups] if self.grouping else [],
             themes={side: self.themes.top(side) for side in ("negative", "positive")},
