@@ -54,7 +54,7 @@ def _timed(contestant: Contestant, texts: list[str]) -> tuple[float, list[float]
 
 def _race(field: dict[str, Contestant], rounds: list[Round]) -> tuple[dict[str, list[float]], dict[str, float]]:
     """Each contestant's seconds in each round, and its two-way accuracy. Each round draws its order of turns."""
-    seconds, hits, draws = defaultdict(list), defaultdict(list), random.Random(SEED)
+    seconds, hits, draws = defaultdict(list), defaultdict[str, list[bool]](list), random.Random(SEED)
     for rows in rounds:
         for name in draws.sample(list(field), len(field)):
             spent, polarities = _timed(field[name], [text for text, _ in rows])

@@ -53,7 +53,8 @@ def _seconds(model: Any, rows: list[Any], collator: Any) -> float:
 
 def measure(encoder: str, rounds: list[list[Example]], labels: list[str]) -> dict[str, Any]:
     """Each model's seconds a step, and their ratio to the stock classifier's."""
-    processor, names = TreeProcessor.from_pretrained(encoder), {"id2label": dict(enumerate(labels))}
+    names: dict[str, Any] = {"id2label": dict(enumerate(labels))}
+    processor = TreeProcessor.from_pretrained(encoder)
     tokenizer, numbers = processor.tokenizer, {label: index for index, label in enumerate(labels)}
     field = {
         "stock": (

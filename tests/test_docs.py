@@ -64,6 +64,8 @@ def commands(script):
         if program == "torchrun":
             program, *arguments = arguments[arguments.index("sentitrace") :]
         if program == "sentitrace":
+            # Ray's workers would look for the real model under a shipped name.
+            arguments += ["--model", "my-plain-model"] * ("ray" in arguments)
             yield arguments + ["--dry-run"] * (arguments[0] == "push")
 
 
@@ -71,7 +73,7 @@ def commands(script):
     "page", [page for page in PAGES if EXAMPLE.search(page.read_text(encoding="utf-8"))], ids=lambda page: page.name
 )
 def test_a_pages_examples_run(page, desk, command, checkpoints):
-    if page.name in ("explanations.md", "usage.md"):
+    if page.name in ("README.md", "explanations.md", "usage.md"):
         command(
             "train",
             "--model_name_or_path",

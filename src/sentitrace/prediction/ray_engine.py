@@ -23,6 +23,7 @@ from .ray_cluster import check_reachable, ray_cluster
 # Ray holds this many chunks at a time, which is up to a million rows.
 _CHUNKS_AT_ONCE = 2048
 _WORKER_BYTES = 2 * 2**30
+_FAILURE = "A Ray worker failed. Run the command again to go on. The cause: "
 
 
 class _Worker:
@@ -33,9 +34,14 @@ class _Worker:
         self.choice, self.terms, self.batch_size = choice, terms, batch_size
         self.analyzer: Analyzer | None = None
 
-    def __call__(self, row: dict[str, Any]) -> dict[str, bytes]:
-        self.analyzer = self.analyzer or Analyzer(*self.choice.load())
-        return {"lines": as_lines(self.analyzer(json.loads(row["texts"]), self.terms, batch_size=self.batch_size))}
+    def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
+        """A chunk's lines, or else the error, whose message Ray would bury."""
+        try:
+            self.analyzer = self.analyzer or Analyzer(*self.choice.load())
+            results = self.analyzer(json.loads(row["texts"]), self.terms, batch_size=self.batch_size)
+        except (ValueError, OSError, RuntimeError) as error:
+            return {"lines": b"", "error": repr(error)}
+        return {"lines": as_lines(results), "error": ""}
 
 
 @dataclass(frozen=True)
@@ -72,7 +78,7 @@ class RayEngine:
                     yield from self._explain(own, terms)
             except RayError as error:
                 cause = str(getattr(error, "cause", error)).strip().splitlines()[0]
-                raise OSError(f"A Ray worker failed. Run the command again to go on. The cause: {cause}") from error
+                raise OSError(_FAILURE + cause) from error
 
     def _plan(self, resources: dict[str, float], chunks: int) -> tuple[int, bool]:
         """The number of workers, and whether each has a GPU."""
@@ -108,4 +114,6 @@ class RayEngine:
             num_gpus=1 if on_gpu else None,
         )
         for row in explained.iter_rows():
+            if row["error"]:
+                raise OSError(_FAILURE + row["error"])
             yield row["lines"]
