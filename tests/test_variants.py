@@ -108,8 +108,9 @@ def test_a_plain_encoder_trains_through_the_script(train, treebank):
         f"5 3\n{VECTORS}".replace("\n", " \n").encode(),
         f"\ufeff{VECTORS}\n".replace("\n", "\r\n").encode(),
         VECTORS.replace(" ", "\t").encode(),
-        gzip.compress(f"{VECTORS}the 9 9 9".encode()),
+        gzip.compress(f"{VECTORS}the 9 9 9".encode(), mtime=0),
     ],
+    ids=["glove", "word2vec", "windows", "tabs", "gzip"],
 )
 def test_vectors_are_read_in_either_format(tmp_path, content):
     (tmp_path / "vectors").write_bytes(content)
