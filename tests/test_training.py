@@ -59,6 +59,23 @@ def test_a_lora_run_gives_a_merged_model_and_an_equal_adapter(train, kind, treeb
     assert changed == {name for name, tensor in trained.items() if tensor.dim() == 2 and "embeddings" not in name}
 
 
+def test_an_adapter_trains_on_into_an_adapter_at_its_own_rank(train, treebank):
+    data = ["--task_name", "sst5", "--data_dir", treebank, "--per_device_train_batch_size", 4]
+    start = train("sentibert", *data, "--lora_rank", 2, "--learning_rate", 0.1) / "adapter"
+    before = sentitrace.load(start).model.encoder.state_dict()
+
+    still = train("sentibert", *data, "--lora_rank", 2, "--learning_rate", 0, start=start, out="still")
+    for folder in (still, still / "adapter"):
+        torch.testing.assert_close(sentitrace.load(folder).model.encoder.state_dict(), before)
+
+    moved = train("sentibert", *data, "--lora_rank", 2, "--learning_rate", 0.1, start=start, out="moved")
+    merged, adapter = (sentitrace.load(folder).model.encoder.state_dict() for folder in (moved, moved / "adapter"))
+    torch.testing.assert_close(adapter, merged, atol=2e-3, rtol=2e-3)
+    assert max((merged[name] - tensor).abs().max() for name, tensor in before.items()) > 0.02
+
+    assert not (train("sentibert", *data, "--lora_rank", 3, start=start, out="wider") / "adapter").exists()
+
+
 @pytest.mark.parametrize("rank", [0, 2])
 def test_an_interrupted_run_resumes_to_the_same_weights(train, treebank, tmp_path, rank, caplog):
     options = ["--task_name", "sst5", "--data_dir", treebank, "--lora_rank", rank, "--num_train_epochs", 2]

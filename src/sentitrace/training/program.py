@@ -38,6 +38,13 @@ from .tree_supervision import parse_texts, thin_labels
 logger = logging.getLogger(__name__)
 
 
+def _lora_to_continue(arguments: ModelArguments) -> dict[str, torch.Tensor]:
+    """The starting model's LoRA factors, if it is an adapter of the rank that the run trains."""
+    factors = read_lora(Path(SHIPPED.get(arguments.model_name_or_path, arguments.model_name_or_path)))
+    ranks = {len(tensor) for name, tensor in factors.items() if name.endswith(".lora_A")}
+    return factors if ranks == {arguments.lora_rank} else {}
+
+
 def _train(
     model: Any,
     processor: TreeProcessor,
@@ -73,8 +80,9 @@ def _train(
     checkpoint = checkpoint_to_resume(arguments, run, splits["train"], config.labels)
     if checkpoint:
         logger.warning("Resuming from %s.", checkpoint)
+    continued = _lora_to_continue(arguments)
     trainer = SentiTraceTrainer(
-        add_lora(model, arguments.lora_rank) if arguments.lora_rank else model,
+        add_lora(model, arguments.lora_rank, continued) if arguments.lora_rank else model,
         run,
         data_collator=collator,
         train_dataset=rows,
@@ -88,7 +96,7 @@ def _train(
         trainer.try_average()
     trainer.save_state()
     model, factors = merge_lora(trainer.model) if arguments.lora_rank else (model, {})
-    factors = factors if is_encoder(arguments) else {}
+    factors = factors if continued or is_encoder(arguments) else {}
     save_model(run, model, processor, factors)
     # A finished run that is resumed takes no step, and its figures would all be 0.
     if metrics["train_loss"] or not Path(run.output_dir, "train_results.json").exists():
