@@ -145,6 +145,17 @@ class Replication:
                 curves[f"{run.encoder}, {run.task}"][run.variant.partition("-")[2]] = 100 * fmean(values)
         yield from curves.items()
 
+    def sweeps(self, plot: str) -> Rows:
+        """Each sweep's accuracy by setting, with a link to `plot`, which exists once any sweep has a result."""
+        rows = [["Sweep", "Encoder and task", "Accuracy by setting"]]
+        for sweep in SWEEPS:
+            title = sweep.replace("_", " ")
+            rows += [
+                [f"[{title}]({plot})", name, ", ".join(f"{setting}: {value:.1f}" for setting, value in points.items())]
+                for name, points in self._curves(sweep)
+            ] or [[title, "", "not run"]]
+        return rows
+
     def plot_sweeps(self, path: Path) -> bool:
         """Draw a panel for each sweep that has results. Returns whether any has."""
         if not (sweeps := {sweep: curves for sweep in SWEEPS if (curves := dict(self._curves(sweep)))}):

@@ -14,6 +14,7 @@ from replication import PAPERS, Replication, Rows
 from speed_tables import SPEED_TABLES
 
 ROOT = Path(__file__).parents[1]
+_PLOT = "sweeps-{}.svg"
 _TABLE = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -124,6 +125,7 @@ def fill(page: str) -> str:
     for scale, own in ((name, Replication(scale)) for name, scale in SCALES.items()):
         makers |= {f"{scale}-{name}": partial(own.table, name) for name in PAPERS["tables"]}
         makers |= {f"{scale}-attacks": own.attacks, f"{scale}-claims": own.claims}
+        makers[f"{scale}-sweeps"] = partial(own.sweeps, _PLOT.format(scale))
         makers[f"{scale}-analyses"] = partial(own.analyses, result("accuracy-sentibert-roberta", "analysis") or {})
     return _TABLE.sub(lambda match: match[1] + _markdown(makers[match[2]]()) + match[3], page)
 
@@ -133,7 +135,7 @@ def main() -> None:
     for path in (ROOT / "docs").glob("*.md"):
         path.write_text(fill(path.read_text(encoding="utf-8")), encoding="utf-8")
     for name, scale in SCALES.items():
-        Replication(scale).plot_sweeps(ROOT / "docs" / f"sweeps-{name}.svg")
+        Replication(scale).plot_sweeps(ROOT / "docs" / _PLOT.format(name))
 
 
 if __name__ == "__main__":

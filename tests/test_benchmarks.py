@@ -64,5 +64,10 @@ def test_a_run_is_recorded_once_and_reaches_the_table_and_the_plot(encoder, tree
     recorded = json.loads((tmp_path / "small" / "sst5.minilm.layers-1.7.json").read_text())
     replication = Replication(SCALES["small"], tmp_path)
     assert replication.values("sst5", "minilm.layers-1", "accuracy") == [recorded["results"]["test"]["accuracy"]]
+    accuracy = 100 * recorded["results"]["test"]["accuracy"]
+    assert replication.sweeps("plot.svg")[1:3] == [
+        ["masking probability", "", "not run"],
+        ["[layers](plot.svg)", "minilm, sst5", f"1: {accuracy:.1f}"],
+    ]
     assert replication.plot_sweeps(tmp_path / "plot.svg")
     assert "layers" in (tmp_path / "plot.svg").read_text()
