@@ -24,6 +24,7 @@ class Scale:
         options: Training options for every run.
         task_options: Further ones, by task.
         pretraining: The config overrides of the pre-training that transfer starts from.
+        shared: The sweeps' variants that only spell out a default, each with the table's variant that stands for it.
     """
 
     name: str
@@ -38,6 +39,7 @@ class Scale:
     options: str = ""
     pretraining: str = "masked_lm=false"
     task_options: dict[str, str] = field(default_factory=dict)
+    shared: dict[str, str] = field(default_factory=dict)
 
 
 _TRANSFER = ("sst2", "sst3", "twitter", *(f"emoint-{emotion}" for emotion in EMOTIONS), "yelp5")
@@ -55,6 +57,13 @@ SCALES = {
         task_options={
             "twitter": "--max_train_samples 6000 --max_eval_samples 1000 --num_train_epochs 2",
             "yelp5": "--max_train_samples 1500 --max_eval_samples 200 --num_train_epochs 2",
+        },
+        shared={
+            "masking-0": "tracenet-unmasked",
+            "masking-0.3": "tracenet",
+            "layers-3": "tracenet",
+            "state-mean": "tracenet",
+            "share-1": "sentibert",
         },
     ),
     "paper": Scale(
@@ -140,7 +149,10 @@ def composition(scale: Scale) -> Iterator[Run]:
     """SentiBERT's tables 1 and 4, and its analyses."""
     for encoder, start in scale.sentibert_encoders.items():
         yield _phrases(scale, encoder, start)
-        for kind in ("mean", "gcn", "tree_lstm", "tokens_only"):
+        # Under mean pooling a phrase's logits are the mean of its tokens' logits. A loss on words, which are mostly
+        # neutral, would pull every long phrase to neutral, so this baseline has the paper's loss, on phrases alone.
+        yield _phrases(scale, encoder, start, "mean", "composition=mean,word_loss_weight=0")
+        for kind in ("gcn", "tree_lstm", "tokens_only"):
             yield _phrases(scale, encoder, start, kind, f"composition={kind}")
 
 
@@ -205,3 +217,10 @@ def label_share(scale: Scale) -> Iterator[Run]:
 Design = Callable[[Scale], Iterator[Run]]
 TABLES: dict[str, Design] = {one.__name__: one for one in (tracenet, composition, transfer, masking, static, word_loss)}
 SWEEPS: dict[str, Design] = {one.__name__: one for one in (masking_probability, layers, aggregation, label_share)}
+
+
+def stand_in(scale: Scale, run: Run) -> Run:
+    """The table's run that is trained just as this one of a sweep, or else this one."""
+    wanted = (run.task, run.encoder, scale.shared.get(run.variant))
+    runs = (own for design in TABLES.values() for own in design(scale))
+    return next((own for own in runs if (own.task, own.encoder, own.variant) == wanted), run)

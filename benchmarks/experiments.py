@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from designs import SCALES, SWEEPS, TABLES, Run, Scale
+from designs import SCALES, SWEEPS, TABLES, Run, Scale, stand_in
 from filelock import FileLock, Timeout
 from recording import RESULTS, record
 from static_baselines import train_and_test
@@ -111,7 +111,7 @@ def main() -> None:
     laboratory = Laboratory(scale, arguments.data, files, others)
     for seed in range(1, 1 + (arguments.seeds or (scale.seeds if arguments.name in TABLES else scale.sweep_seeds))):
         for run in (TABLES | SWEEPS)[arguments.name](scale):
-            laboratory.finish(run, seed)
+            laboratory.finish(stand_in(scale, run), seed)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Sets the recorded experiments beside the papers' figures, and judges the papers' claims."""
 
 import json
+import math
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,7 @@ from designs import SWEEPS, Scale
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from recording import RESULTS
-from scipy.stats import ttest_ind
+from scipy.stats import norm, ttest_ind
 
 from sentitrace.data.tasks import EMOTIONS
 
@@ -37,13 +38,25 @@ def spread(values: Sequence[float]) -> str:
     return f"{100 * fmean(values):.1f} ± {100 * stdev(values):.1f} ({len(values)})"
 
 
-def verdict(ahead: Sequence[float], behind: Sequence[float]) -> str:
-    """Whether the first set of runs is ahead, by Welch's t-test over seeds."""
-    if min(len(ahead), len(behind)) < 2:
-        return "one seed; not judged" if ahead and behind else "not run"
-    if not ttest_ind(ahead, behind, equal_var=False).pvalue < SIGNIFICANT:
-        return "within noise"
-    return "held" if fmean(ahead) > fmean(behind) else "did not hold"
+def _sampling_error(score: float, examples: float, is_correlation: bool) -> float:
+    return (1 - score**2 if is_correlation else math.sqrt(score * (1 - score))) / math.sqrt(examples)
+
+
+def verdict(ahead: Sequence[float], behind: Sequence[float], examples: float, is_correlation: bool = False) -> str:
+    """Whether the first set of runs is ahead.
+
+    The test is Welch's over seeds. With one seed, it is a z-test against the sampling error of so many test examples.
+    """
+    if not ahead or not behind:
+        return "not run"
+    difference, has_seeds = fmean(ahead) - fmean(behind), min(len(ahead), len(behind)) > 1
+    if has_seeds:
+        is_clear = ttest_ind(ahead, behind, equal_var=False).pvalue < SIGNIFICANT
+    else:
+        errors = (_sampling_error(fmean(own), examples, is_correlation) for own in (ahead, behind))
+        is_clear = abs(difference) > norm.isf(SIGNIFICANT / 2) * math.hypot(*errors)
+    outcome = ("held" if difference > 0 else "did not hold") if is_clear else "within noise"
+    return outcome if has_seeds else f"{outcome} (one seed)"
 
 
 class Replication:
@@ -56,6 +69,11 @@ class Replication:
             task, _, rest = path.stem.partition(".")
             row, _, seed = rest.rpartition(".")
             self.runs[task, row][seed] = json.loads(path.read_text())["results"]["test"]
+        for (task, row), seeds in list(self.runs.items()):
+            encoder, _, variant = row.partition(".")
+            for shared in (name for name, own in scale.shared.items() if own == variant):
+                first = {seed: scores for seed, scores in seeds.items() if int(seed) <= scale.sweep_seeds}
+                self.runs[task, f"{encoder}.{shared}"] = first
 
     def values(self, task: str, row: str, measure: str) -> list[float]:
         """A measure for each seed. EmoInt's is the mean over its emotions' models."""
@@ -65,6 +83,11 @@ class Replication:
         ]
         seeds = ([_measure(part.get(seed, {}), measure) for part in parts] for seed in parts[0])
         return [fmean(value or 0 for value in values) for values in seeds if None not in values]
+
+    def _examples(self, task: str, row: str, measure: str) -> float:
+        """How many test examples a measure rests on. 0 if there is no run."""
+        path = f"{measure.rpartition('/')[0]}/count" if measure.startswith("analysis/") else "examples"
+        return max(self.values(task, row, path), default=0) * (len(EMOTIONS) if task == "emoint" else 1)
 
     def _expand(self, row: str) -> list[str]:
         """A row with each encoder on which it was run in place of "*"."""
@@ -135,7 +158,8 @@ class Replication:
                     self.values(task, second.replace("*", encoder), measure),
                 )
                 difference = f"{100 * (fmean(ahead) - fmean(behind)):+.1f}" if ahead and behind else ""
-                rows.append([claim, encoder.strip("*"), difference, verdict(ahead, behind)])
+                outcome = verdict(ahead, behind, self._examples(task, row, measure), measure == "mean_pearson")
+                rows.append([claim, encoder.strip("*"), difference, outcome])
         return rows
 
     def _curves(self, sweep: str) -> Iterator[tuple[str, dict[str, float]]]:

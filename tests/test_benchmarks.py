@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pytest
 import torch
-from designs import SCALES, SWEEPS, TABLES, Run
+from designs import SCALES, SWEEPS, TABLES, Run, stand_in
 from experiments import Laboratory
 from replication import PAPERS, Replication, spread, verdict
 from static_baselines import NETWORKS, build
 from tables import fill
+
+from sentitrace import TraceNetConfig
 
 PAGES = sorted((Path(__file__).parents[1] / "docs").glob("*.md"))
 
@@ -29,15 +31,30 @@ def test_a_runs_name_stands_for_one_recipe_and_every_quoted_row_has_a_run(scale)
     assert set(cells) <= {run.variant for run in runs}
 
 
-def test_a_verdict_needs_seeds_and_a_clear_difference():
-    high, low = [0.60, 0.61, 0.62], [0.50, 0.51, 0.52]
-    assert [verdict(high, low), verdict(low, high), verdict(high, [0.5, 0.7])] == [
-        "held",
-        "did not hold",
-        "within noise",
+def test_a_shared_run_differs_from_its_stand_in_only_by_spelling_out_defaults():
+    scale = SCALES["small"]
+    runs = [run for sweep in SWEEPS.values() for run in sweep(scale) if stand_in(scale, run) != run]
+    assert {run.variant: stand_in(scale, run).variant for run in runs} == scale.shared
+    defaults = [
+        f" --config_overrides {name}={getattr(TraceNetConfig, name)}"
+        for name in ("masking_probability", "num_trace_layers", "aggregation")
     ]
-    assert [verdict(high, [0.1]), verdict(high, [])] == ["one seed; not judged", "not run"]
+    for run in runs:
+        assert run.options.removeprefix(stand_in(scale, run).options) in ["", " --phrase_label_share 1", *defaults]
+
+
+def test_a_verdict_needs_a_clear_difference():
+    high, low = [0.60, 0.61, 0.62], [0.50, 0.51, 0.52]
+    pairs = [(high, low), (low, high), (high, [0.5, 0.7]), (high, [])]
+    assert [verdict(*pair, examples=1) for pair in pairs] == ["held", "did not hold", "within noise", "not run"]
     assert spread(high) == "61.0 ± 1.0 (3)"
+
+
+@pytest.mark.parametrize(("is_correlation", "needed"), [(False, 189), (True, 374)])
+def test_one_seed_is_judged_by_the_size_of_the_test_set(is_correlation, needed):
+    # 1.96² × (0.6 × 0.4 + 0.5 × 0.5) / 0.1² is 188.2, and 1.96² × (0.64² + 0.75²) / 0.1² is 373.4.
+    assert verdict([0.6], [0.5], needed - 1, is_correlation) == "within noise (one seed)"
+    assert verdict([0.6], [0.5], needed, is_correlation) == "held (one seed)"
 
 
 @pytest.mark.parametrize("name", NETWORKS)
