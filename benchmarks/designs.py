@@ -23,6 +23,7 @@ class Scale:
         masking_encoders: Those on which masked language modelling is compared, so they need a trained head for it.
         options: Training options for every run.
         task_options: Further ones, by task.
+        masking_options: Further ones for the pre-training on `masking_encoders`.
         pretraining: The config overrides of the pre-training that transfer starts from.
         shared: The sweeps' variants that only spell out a default, each with the table's variant that stands for it.
     """
@@ -37,6 +38,7 @@ class Scale:
     tracenet_tasks: tuple[str, ...]
     transfer_tasks: tuple[str, ...]
     options: str = ""
+    masking_options: str = ""
     pretraining: str = "masked_lm=false"
     task_options: dict[str, str] = field(default_factory=dict)
     shared: dict[str, str] = field(default_factory=dict)
@@ -54,6 +56,7 @@ SCALES = {
         masking_encoders={"distilbert": "distilbert/distilbert-base-uncased"},
         tracenet_tasks=("sst5",),
         transfer_tasks=_TRANSFER,
+        masking_options="--num_train_epochs 2",
         task_options={
             "twitter": "--max_train_samples 6000 --max_eval_samples 1000 --num_train_epochs 2",
             "yelp5": "--max_train_samples 1500 --max_eval_samples 200 --num_train_epochs 2",
@@ -168,7 +171,7 @@ def masking(scale: Scale) -> Iterator[Run]:
     """SentiBERT's table 2: pre-training with and without masked language modelling."""
     for encoder, start in scale.masking_encoders.items():
         for variant, switch in {"masked": "true", "unmasked": "false"}.items():
-            yield (pretrained := _phrases(scale, encoder, start, variant, f"masked_lm={switch}"))
+            yield (pretrained := _phrases(scale, encoder, start, variant, f"masked_lm={switch}", scale.masking_options))
             yield _tuned(scale, pretrained, "twitter", variant)
 
 
