@@ -214,7 +214,9 @@ def label_share(scale: Scale) -> Iterator[Run]:
     """SentiBERT's figure 6, on SST-5."""
     for encoder, start in scale.sentibert_encoders.items():
         for share in (0, 0.1, 0.3, 0.5, 1):
-            yield _phrases(scale, encoder, start, f"share-{share}", more=f"--phrase_label_share {share}")
+            # Without phrase labels, phrase accuracy says nothing of which epoch is best, so the sentences choose it.
+            more = f"--phrase_label_share {share}" + " --metric_for_best_model accuracy" * (share == 0)
+            yield _phrases(scale, encoder, start, f"share-{share}", more=more)
 
 
 Design = Callable[[Scale], Iterator[Run]]
