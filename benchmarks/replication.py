@@ -185,9 +185,9 @@ class Replication:
         if not (sweeps := {sweep: curves for sweep in SWEEPS if (curves := dict(self._curves(sweep)))}):
             return False
         figure = Figure(figsize=(3.2 * len(sweeps), 2.8), layout="constrained")
-        for axes, (sweep, curves) in zip(
-            figure.subplots(1, len(sweeps), squeeze=False)[0], sweeps.items(), strict=True
-        ):
+        # On a scale of its own, a flat sweep's noise would look like a trend.
+        panels = figure.subplots(1, len(sweeps), squeeze=False, sharey=True)[0]
+        for axes, (sweep, curves) in zip(panels, sweeps.items(), strict=True):
             for (name, points), marker in zip(curves.items(), "os^v", strict=False):
                 axes.plot(list(points), list(points.values()), marker=marker, label=name)
             axes.set(xlabel=sweep.replace("_", " "), ylabel="accuracy, %")
