@@ -9,13 +9,13 @@ from typing import Any
 from recording import record
 
 import sentitrace
-from sentitrace.data.columns import Columns
-from sentitrace.data.files import read_examples, read_rows
-from sentitrace.data.tasks import load_task
+from sentitrace.corpora.labelled_files import read_examples, read_rows
+from sentitrace.corpora.tasks import load_task
 from sentitrace.evaluation.analyses import analyse
 from sentitrace.evaluation.label_matching import Judge
 from sentitrace.evaluation.scoring import score
-from sentitrace.modeling.explainer import Explainer
+from sentitrace.inference.explainer import Explainer
+from sentitrace.tables.columns import Columns
 
 SETS = ("dynasent_r1", "dynasent_r2", "products", "restaurants")
 

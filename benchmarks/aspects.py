@@ -14,7 +14,7 @@ from typing import Any
 from recording import record
 
 import sentitrace
-from sentitrace.aspects import AspectFinder
+from sentitrace.inference.aspects import AspectFinder
 
 SEED = 42
 # A term, where it starts, and its sign.

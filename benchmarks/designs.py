@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from static_baselines import NETWORKS
 
-from sentitrace.data.tasks import EMOTIONS
+from sentitrace.corpora.tasks import EMOTIONS
 
 MINILM = {"minilm": "sentence-transformers/all-MiniLM-L6-v2"}
 BERT = {"bert": "google-bert/bert-base-uncased"}

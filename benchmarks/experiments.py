@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from recording import RESULTS, record
 from static_baselines import train_and_test
 
-from sentitrace.data.tasks import load_task
+from sentitrace.corpora.tasks import load_task
 
 _FOLDERS = {"sst": "sst", "yel": "reviews", "twi": "twitter", "emoi": "emoint", "emoc": "emocontext"}
 

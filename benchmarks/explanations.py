@@ -7,12 +7,12 @@ import torch
 from recording import record
 
 import sentitrace
-from sentitrace.data.columns import Columns
-from sentitrace.data.files import read_rows
-from sentitrace.data.rationales import read_rationales
+from sentitrace.corpora.labelled_files import read_rows
+from sentitrace.corpora.rationales import read_rationales
 from sentitrace.evaluation.faithfulness import SEED, choose_cases, score_explanations
 from sentitrace.evaluation.rankings import available_methods
-from sentitrace.modeling.explainer import Explainer
+from sentitrace.inference.explainer import Explainer
+from sentitrace.tables.columns import Columns
 
 TEXTS = 50
 BATCH_SIZE = 32

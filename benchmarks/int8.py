@@ -7,12 +7,12 @@ from statistics import correlation, fmean
 
 from recording import record
 
-from sentitrace.data.tasks import load_task
+from sentitrace.corpora.tasks import load_task
 from sentitrace.evaluation.label_matching import match_labels
 from sentitrace.evaluation.scoring import score
-from sentitrace.modeling.explainer import Explainer
-from sentitrace.modeling.explanation import Explanation
-from sentitrace.models.backends import BACKENDS, ModelChoice
+from sentitrace.inference.explainer import Explainer
+from sentitrace.inference.explanation import Explanation
+from sentitrace.loading.choice import BACKENDS, ModelChoice
 
 SEED = 42
 BATCH_SIZE = 32

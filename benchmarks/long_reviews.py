@@ -15,7 +15,7 @@ from recording import record
 from scipy.stats import spearmanr
 
 import sentitrace
-from sentitrace.modeling.window_reader import WindowReader, text_probabilities
+from sentitrace.inference.predictor import WindowReader, text_probabilities
 
 SEED = 42
 CHOOSING_REVIEWS = 300

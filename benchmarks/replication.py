@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from recording import RESULTS
 from scipy.stats import norm, ttest_ind
 
-from sentitrace.data.tasks import EMOTIONS
+from sentitrace.corpora.tasks import EMOTIONS
 
 PAPERS = tomllib.loads(Path(__file__).with_name("papers.toml").read_text(encoding="utf-8"))
 Rows = list[list[str]]

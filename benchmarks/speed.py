@@ -20,7 +20,7 @@ from contestants import CLASSIFIERS, EXPLAINERS, ROBERTA, STOCK, Contestant, sto
 from recording import record
 from transformers import AutoTokenizer
 
-from sentitrace.data.tasks import load_task
+from sentitrace.corpora.tasks import load_task
 
 SEED = 42
 # A text, and its side: -1, 0 or 1.

@@ -10,8 +10,8 @@ from torch import nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence, pad_sequence
 
-from sentitrace.data.examples import Corpus
-from sentitrace.models.backends import find_device
+from sentitrace.corpora.examples import Corpus
+from sentitrace.loading.choice import find_device
 from sentitrace.training.static_encoder import UNKNOWN_RANGE, static_encoder
 
 NETWORKS = ("cnn-rand", "cnn-static", "cnn-nonstatic", "cnn-multichannel", "lstm", "bilstm")

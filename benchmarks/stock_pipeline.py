@@ -13,7 +13,7 @@ from pathlib import Path
 from recording import record
 
 import sentitrace
-from sentitrace.data.tasks import load_task
+from sentitrace.corpora.tasks import load_task
 from sentitrace.hub.exporting import export_model
 
 STOCK = """

@@ -23,8 +23,8 @@ from transformers import (
 )
 
 from sentitrace import SentiBertForPhraseClassification, TraceNetForSequenceClassification, TreeCollator, TreeProcessor
-from sentitrace.data.examples import Example
-from sentitrace.data.tasks import load_task
+from sentitrace.corpora.examples import Example
+from sentitrace.corpora.tasks import load_task
 
 SEED = 42
 BATCH_SIZE = 32

@@ -1,6 +1,6 @@
 """Writes the code that lets a checkpoint load where sentitrace is not installed.
 
-The stock copier follows only `from .sibling import X`, so the three travelling packages are copied flat instead.
+The stock copier follows only `from .sibling import X`, so the travelling packages are copied flat instead.
 """
 
 import os
@@ -8,14 +8,14 @@ import re
 from pathlib import Path
 
 ENTRY_MODULE = "auto_sentitrace"
-_PACKAGES = ("configuration", "modeling", "tokenization_tree")
+TRAVELLING_PACKAGES = ("common", "configuration", "inference", "modeling", "tokenization_tree")
 _RELATIVE_IMPORT = re.compile(r"^(\s*)from (?:\.\.\w+)?\.(\w+) import", re.MULTILINE)
 
 
 def _read_module(name: str) -> str:
     here = Path(__file__).parent
     # Code that was itself loaded from a checkpoint lies flat, in `here`.
-    for folder in (here, *(here.parent / package for package in _PACKAGES)):
+    for folder in (here, *(here.parent / package for package in TRAVELLING_PACKAGES)):
         if (path := folder / f"{name}.py").is_file():
             return path.read_text(encoding="utf-8")
     raise FileNotFoundError(f"The module {name}.py, which every checkpoint carries, is missing from {here}.")

@@ -1,20 +1,30 @@
 """What the two models' configs share."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 from transformers import AutoConfig, PreTrainedConfig
 
+from ..common.errors import InputError
+from ..common.label_values import infer_label_values
 from .checkpoint_code import ENTRY_MODULE, TravellingCode, write_checkpoint_code
 from .configuration_word_vectors import WordVectorsConfig
-from .label_values import infer_label_values
 
 FORMAT_VERSION = 1
 PIPELINE_TASK = "sentiment-explanation"
 DEFAULT_WINDOW_SIZE = 128
 MIN_WINDOW_SIZE = 16
 PROCESSOR_AUTO_MAP = {"AutoProcessor": f"{ENTRY_MODULE}.TreeProcessor"}
+HUB_ARGUMENTS = ("cache_dir", "force_download", "local_files_only", "proxies", "revision", "subfolder", "token")
+
+# Each class's place from -1 to 1; None if the classes have no order; or "infer".
+LabelValues = Sequence[float] | str | None
+
+
+def hub_options(arguments: Mapping[str, object]) -> dict[str, object]:
+    """Those of a loading function's arguments that say where and how to fetch files."""
+    return {name: arguments[name] for name in HUB_ARGUMENTS if name in arguments}
 
 
 class SentiTraceConfig(TravellingCode, PreTrainedConfig):
@@ -37,7 +47,8 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
 
     sub_configs = {"text_config": AutoConfig}
     model_class_name: ClassVar[str] = ""
-    paper_preset: ClassVar[dict[str, Any]] = {}
+    paper_preset: ClassVar[dict[str, object]] = {}
+    has_trees: ClassVar[bool] = False
 
     text_config: Any = None
     format_version: int = FORMAT_VERSION
@@ -53,7 +64,7 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
 
     def __post_init__(self, **kwargs: Any) -> None:
         if not isinstance(self.format_version, int) or self.format_version > FORMAT_VERSION:
-            raise ValueError(
+            raise InputError(
                 f"This checkpoint has format version {self.format_version}, but this sentitrace reads versions up "
                 f"to {FORMAT_VERSION}. Upgrade sentitrace to load it."
             )
@@ -87,6 +98,11 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
         return [str(self.id2label[index]) for index in range(self.num_labels)]
 
     @property
+    def layer_count(self) -> int:
+        """The number of layers of word weights that the model gives."""
+        return 0
+
+    @property
     def max_tokens(self) -> int | None:
         """The most tokens that the encoder has positions for, or None if it has no limit."""
         positions = getattr(self.text_config, "max_position_embeddings", -1)
@@ -96,19 +112,19 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
         counts_from_two = any(name in self.text_config.model_type for name in ("roberta", "camembert", "mpnet"))
         return positions - 2 if counts_from_two else positions
 
-    def set_labels(self, labels: Sequence[str], label_values: Any = "infer") -> None:
+    def set_labels(self, labels: Sequence[str], label_values: LabelValues = "infer") -> None:
         """Name the classes, and give or infer their `label_values`."""
         if len(labels) < 2 or len(set(labels)) < len(labels):
-            raise ValueError(f"A model needs two or more classes with distinct names, but got {list(labels)}.")
+            raise InputError(f"A model needs two or more classes with distinct names, but got {list(labels)}.")
         values = infer_label_values(labels) if isinstance(label_values, str) else label_values
         if values is not None and (len(values) != len(labels) or any(abs(value) > 1 for value in values)):
-            raise ValueError(f"label_values needs a number from -1 to 1 for each of {list(labels)}, but is {values}.")
+            raise InputError(f"label_values needs a number from -1 to 1 for each of {list(labels)}, but is {values}.")
         self.id2label = dict(enumerate(labels))
         self.label2id = {label: index for index, label in enumerate(labels)}
         self.label_values = None if values is None else [float(value) for value in values]
 
     def check(self) -> None:
-        """Raise ValueError if a field is out of range."""
+        """Raise InputError if a field is out of range."""
         self._require("head_size", self.head_size >= 2, "at least 2")
         self._require("head_dropout", 0 <= self.head_dropout < 1, "from 0 to below 1")
         fits = MIN_WINDOW_SIZE <= self.window_size <= (self.max_tokens or self.window_size)
@@ -116,7 +132,7 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
 
     def _require(self, field: str, holds: bool, expected: str) -> None:
         if not holds:
-            raise ValueError(f"{field} must be {expected}, but is {getattr(self, field)!r}.")
+            raise InputError(f"{field} must be {expected}, but is {getattr(self, field)!r}.")
 
     @classmethod
     def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Self | tuple[Self, dict[str, Any]]:

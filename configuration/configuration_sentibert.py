@@ -19,10 +19,16 @@ class SentiBertConfig(SentiTraceConfig):
         parser_loss_weight: The factor on the span parser's loss.
         masked_lm: Whether training masks words and adds the masked language modelling loss.
         mask_token_id: The tokenizer's mask token, which `masked_lm` needs.
+
+    Example:
+        >>> from sentitrace import SentiBertConfig
+        >>> SentiBertConfig(id2label={0: "negative", 1: "neutral", 2: "positive"}, composition="mean").label_values
+        [-1.0, 0.0, 1.0]
     """
 
     model_type = "sentibert"
     model_class_name = "SentiBertForPhraseClassification"
+    has_trees = True
     paper_preset = {
         "head_size": 768,
         "attention_temperature": 4.0,
@@ -49,7 +55,7 @@ class SentiBertConfig(SentiTraceConfig):
     mask_token_id: int | None = None
 
     def check(self) -> None:
-        """Raise ValueError if a field is out of range."""
+        """Raise InputError if a field is out of range."""
         super().check()
         self._require("composition", self.composition in COMPOSITIONS, f"one of {', '.join(COMPOSITIONS)}")
         for field in ("root_loss_weight", "phrase_loss_weight", "word_loss_weight", "parser_loss_weight"):

@@ -13,6 +13,11 @@ class TraceNetConfig(SentiTraceConfig):
         aggregation_layer: An index into the layers, as Python counts.
         locator_score: "dot" is the paper's C·h. "additive" is its authors' code, which reuses the layer's attention.
         phrase_loss_weight: The factor on a loss that the paper lacks, on a sample of each given tree's phrases.
+
+    Example:
+        >>> from sentitrace import TraceNetConfig
+        >>> TraceNetConfig(id2label={0: "1 star", 1: "2 stars", 2: "5 stars"}, num_trace_layers=2).label_values
+        [-1.0, -0.5, 1.0]
     """
 
     model_type = "tracenet"
@@ -27,8 +32,13 @@ class TraceNetConfig(SentiTraceConfig):
     locator_score: str = "dot"
     phrase_loss_weight: float = 0.0
 
+    @property
+    def layer_count(self) -> int:
+        """The number of layers of word weights that the model gives."""
+        return self.num_trace_layers
+
     def check(self) -> None:
-        """Raise ValueError if a field is out of range."""
+        """Raise InputError if a field is out of range."""
         super().check()
         layers = self.num_trace_layers
         self._require("num_trace_layers", layers >= 1, "at least 1")

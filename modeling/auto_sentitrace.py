@@ -5,22 +5,39 @@ versions of transformers fetch only an entry module's direct imports.
 """
 
 # ruff: noqa: F401
+from ..common.errors import InputError
+from ..common.label_values import label_number
 from ..configuration.checkpoint_code import write_checkpoint_code
 from ..configuration.configuration_base import SentiTraceConfig
 from ..configuration.configuration_plain import PlainConfig
 from ..configuration.configuration_sentibert import SentiBertConfig
 from ..configuration.configuration_tracenet import TraceNetConfig
 from ..configuration.configuration_word_vectors import WordVectorsConfig
-from ..configuration.label_values import label_number
+from ..inference.aspects import AspectFinder
+from ..inference.assembly import assemble
+from ..inference.backend import ModelInfo
+from ..inference.deletion import delete_words
+from ..inference.explainer import Explainer
+from ..inference.explanation import Explanation
+from ..inference.language import is_plainly_not_english
+from ..inference.notices import Notice
+from ..inference.parts import Word
+from ..inference.phrase_tree import PhraseTree
+from ..inference.plurals import number_forms
+from ..inference.predictor import plan_batches
+from ..inference.stored_results import read_fields
+from ..inference.svg_drawing import draw_svg
 from ..tokenization_tree.alignment import align_words
 from ..tokenization_tree.collation import TreeCollator
 from ..tokenization_tree.detokenization import join_words
+from ..tokenization_tree.features import pad_rows
 from ..tokenization_tree.lexicon import load_opinion_words
 from ..tokenization_tree.markup import PlainText
-from ..tokenization_tree.padding import pad_texts
 from ..tokenization_tree.penn import read_penn, write_penn
 from ..tokenization_tree.processing_tree import TreeProcessor
 from ..tokenization_tree.sentences import number_sentences
+from ..tokenization_tree.text_reader import Encoding
+from ..tokenization_tree.texts import as_text
 from ..tokenization_tree.trees import Tree
 from ..tokenization_tree.windows import pack_words
 from ..tokenization_tree.words import split_words
@@ -28,10 +45,8 @@ from .cky import decode_trees
 from .composition import Correlation
 from .composition_baselines import BaselineComposer
 from .effect_head import EffectHead
-from .explainer import Explainer
-from .explanation import Explanation
 from .explanation_pipeline import ExplanationPipeline
-from .language import is_plainly_not_english
+from .fitted_head import sample_weights
 from .losses import class_losses
 from .masked_lm import draw_masks
 from .modeling_base import SentiTracePreTrainedModel
@@ -43,6 +58,5 @@ from .pretrained_encoder import load_encoder
 from .span_parser import SpanScorer
 from .spans import span_mask
 from .sparsemax import sparsemax
-from .svg_drawing import draw_svg
+from .torch_backend import batch_tokens
 from .window_batch import combine_windows
-from .window_reader import WindowReader

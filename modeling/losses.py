@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import torch
 
-from ..configuration.label_values import SIDES, side_of
-from ..tokenization_tree.padding import IGNORED
+from ..common.errors import InputError
+from ..common.label_values import SIDES, side_of
+from ..tokenization_tree.features import IGNORED
 
 # Targets that say only on which side the class lies.
 SIDE_TARGETS = {side: IGNORED - 1 - index for index, side in enumerate(SIDES)}
@@ -25,7 +26,7 @@ def class_losses(logits: torch.Tensor, targets: torch.Tensor, label_values: Sequ
     allowed |= targets[..., None] == IGNORED
     if not allowed.any(-1).all():
         wrong = targets[~allowed.any(-1)][0].item()
-        raise ValueError(f"A label is {wrong}, but the classes are 0 to {logits.shape[-1] - 1}, with -100 for none.")
+        raise InputError(f"A label is {wrong}, but the classes are 0 to {logits.shape[-1] - 1}, with -100 for none.")
     logits = logits.float()
     return logits.logsumexp(-1) - logits.masked_fill(~allowed, -torch.inf).logsumexp(-1)
 

@@ -5,7 +5,7 @@ from torch import nn
 from torch.nn import functional
 from transformers import PreTrainedModel, initialization
 
-from ..tokenization_tree.collation import OTHER_MASK_WEIGHT
+from ..tokenization_tree.features import OTHER_MASK_WEIGHT
 from .window_batch import WindowBatch
 
 

@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from dataclasses import fields
 from typing import Any, Self
@@ -11,15 +11,18 @@ import torch
 from torch import nn
 from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
 
+from ..common.errors import InputError
 from ..configuration.checkpoint_code import TravellingCode
-from ..configuration.configuration_base import SentiTraceConfig
+from ..configuration.configuration_base import HUB_ARGUMENTS, LabelValues, SentiTraceConfig, hub_options
 from ..configuration.configuration_word_vectors import WordVectorsConfig
-from ..tokenization_tree.processing_tree import HUB_ARGUMENTS
+from ..inference.explainer import Explainer
+from ..inference.explanation import Explanation
+from ..inference.notices import Notice
+from ..tokenization_tree.text_reader import Tokenizer
 from .effect_head import EffectHead
-from .explainer import Explainer
-from .explanation import Explanation
 from .modeling_word_vectors import WordVectorsModel
 from .pretrained_encoder import encoder_commit, load_encoder
+from .torch_backend import TorchBackend
 from .window_batch import WindowBatch
 
 _ENCODER_ARGUMENTS = (*HUB_ARGUMENTS, "attn_implementation", "dtype", "trust_remote_code", "use_safetensors")
@@ -42,8 +45,9 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         mask_weights: batch × tokens; each token's masking probability.
         labels: batch; each text's class. -100 is none; -101, -102 and -103 are any negative, neutral and positive one.
         example_weights: batch; each text's weight in the classification loss.
+        encoder_outputs: What `encode` gives for these inputs, if it has been computed elsewhere.
 
-    When some text is longer than a window, every argument but the last two has a window dimension after the batch.
+    When some text is longer than a window, the arguments up to `mask_weights` have a window dimension after the batch.
     `logits` still has a row for each text; the other outputs have one for each window that is not padding.
     """
 
@@ -86,14 +90,14 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
                 `dtype` or `attn_implementation`.
         """
         if preset not in (None, "paper"):
-            raise ValueError(f'preset must be "paper" or None, but is {preset!r}.')
+            raise InputError(f'preset must be "paper" or None, but is {preset!r}.')
         loading = {key: kwargs.pop(key) for key in _ENCODER_ARGUMENTS if key in kwargs}
         if unknown := set(kwargs) - {"num_labels", *(field.name for field in fields(cls.config_class))}:
-            raise ValueError(f"{cls.config_class.__name__} has no field {', '.join(sorted(unknown))}.")
+            raise InputError(f"{cls.config_class.__name__} has no field {', '.join(sorted(unknown))}.")
         encoder = load_encoder(AutoModel, name, **loading)
         if isinstance(encoder, SentiTracePreTrainedModel):
-            raise ValueError(f"'{name}' is a trained {encoder.config.model_type} model. Load it with from_pretrained.")
-        hub = {key: loading[key] for key in HUB_ARGUMENTS if key in loading}
+            raise InputError(f"'{name}' is a trained {encoder.config.model_type} model. Load it with from_pretrained.")
+        hub = hub_options(loading)
         settings = (cls.config_class.paper_preset if preset else {}) | kwargs
         settings |= {"encoder_name": str(name), "encoder_revision": encoder_commit(name, **hub)}
         return cls._around_encoder(encoder, settings, hub).to(encoder.dtype).eval()
@@ -103,20 +107,22 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         return cls(cls.config_class(text_config=encoder.config, **settings), encoder)
 
     @classmethod
-    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+    def from_pretrained(
+        cls, pretrained_model_name_or_path: str | os.PathLike[str] | None, *args: Any, **kwargs: Any
+    ) -> Any:
         """Load a checkpoint of this model. A plain encoder is refused, since none of its weights would load."""
         name = pretrained_model_name_or_path
         if name is not None:
-            hub = {key: kwargs[key] for key in HUB_ARGUMENTS if key in kwargs}
-            found = PreTrainedConfig.get_config_dict(name, **hub)[0].get("model_type")
+            stored, _ = PreTrainedConfig.get_config_dict(name, **hub_options(kwargs))
+            found = stored.get("model_type")
             if found not in (None, cls.config_class.model_type):
-                raise ValueError(
+                raise InputError(
                     f"'{name}' is a {found} model, not a {cls.config_class.model_type} checkpoint. To start from a "
                     f"pretrained encoder, call {cls.__name__}.from_encoder(name)."
                 )
         return super().from_pretrained(name, *args, **kwargs)
 
-    def replace_classifier(self, labels: Sequence[str], label_values: Any = "infer") -> None:
+    def replace_classifier(self, labels: Sequence[str], label_values: LabelValues = "infer") -> None:
         """Start on new classes, keeping everything but the classifier. `label_values` is as in the config."""
         self.config.set_labels(labels, label_values)
         classifier = self._new_classifier().to(self.classifier.weight)
@@ -146,23 +152,34 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         """Replace the encoder's token embeddings."""
         self.encoder.set_input_embeddings(value)
 
-    def _explain(self, texts: Sequence[object], tokenizer: Any) -> list[Explanation]:
+    def _explain(
+        self,
+        texts: Sequence[object],
+        tokenizer: Tokenizer,
+        aspects: Iterable[str] | None = None,
+        *,
+        exact: bool = False,
+    ) -> list[Explanation]:
         """All that the custom pipeline asks of a model.
 
-        Keep this name and signature for good: the pipeline's code comes from the checkpoint, however old, even when
-        the model's class is the installed one.
+        Keep this name, and only ever add arguments: the pipeline's code comes from the checkpoint, however old, even
+        when the model's class is the installed one.
         """
-        return Explainer(self, tokenizer)(texts)
+        return Explainer(TorchBackend(self), tokenizer)(texts, aspects, exact=exact)
+
+    def _notices(self) -> list[Notice]:
+        """Warnings about the parts of this model that training has not reached."""
+        return []
 
     def encode(self, batch: WindowBatch) -> tuple[torch.Tensor, ...]:
         """The one encoder pass: the embeddings and each layer's output, each rows × tokens × encoder width."""
         inputs = {"input_ids": batch.input_ids}
         if self._encoder_takes_types and batch.token_type_ids is not None:
             inputs["token_type_ids"] = batch.token_type_ids
-        halves = self._cuda_autocast is not None and batch.input_ids.is_cuda and not torch.is_grad_enabled()
-        with torch.autocast("cuda", self._cuda_autocast) if halves else nullcontext():
+        is_halved = self._cuda_autocast is not None and batch.input_ids.is_cuda and not torch.is_grad_enabled()
+        with torch.autocast("cuda", self._cuda_autocast) if is_halved else nullcontext():
             output = self.encoder(
                 **inputs, attention_mask=batch.attention_mask, output_hidden_states=True, return_dict=True
             )
         states = (*output.hidden_states[:-1], output.last_hidden_state)
-        return tuple(layer.to(self.dtype) for layer in states) if halves else states
+        return tuple(layer.to(self.dtype) for layer in states) if is_halved else states

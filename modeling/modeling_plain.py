@@ -1,5 +1,6 @@
 """The papers' baseline: a linear classifier on the encoder's summary token, without its pooler."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -9,7 +10,7 @@ from transformers.modeling_outputs import SequenceClassifierOutput
 from transformers.utils import can_return_tuple
 
 from ..configuration.configuration_plain import PlainConfig
-from ..tokenization_tree.padding import IGNORED
+from ..tokenization_tree.features import IGNORED
 from .losses import class_losses, weighted_mean
 from .modeling_base import SentiTracePreTrainedModel
 from .spans import select
@@ -39,19 +40,22 @@ class PlainForSequenceClassification(SentiTracePreTrainedModel):
         labels: torch.Tensor | None = None,
         example_weights: torch.Tensor | None = None,
         output_hidden_states: bool | None = None,
+        encoder_outputs: Sequence[torch.Tensor] | None = None,
         **unused: Any,
     ) -> SequenceClassifierOutput:
         """Classify, with the arguments of `SentiTracePreTrainedModel`."""
         batch = WindowBatch.build(
             self.config, input_ids, attention_mask=attention_mask, token_type_ids=token_type_ids, word_spans=word_spans
         )
-        hidden_states, is_real = self.encode(batch), batch.attention_mask.long()
+        hidden_states = encoder_outputs or self.encode(batch)
+        is_real = batch.attention_mask.long()
         # The summary token opens the text or, as in XLNet, closes it.
         summary = is_real.argmax(-1) if self.config.special_tokens[0] else is_real.cumsum(-1).argmax(-1)
-        logits, loss = batch.text_logits(self.classifier(self.dropout(select(hidden_states[-1], summary)))), None
+        logits = batch.text_logits(self.classifier(self.dropout(select(hidden_states[-1], summary))))
+        loss = None
         if labels is not None:
             weights = torch.ones_like(labels) if example_weights is None else example_weights
             loss = weighted_mean(class_losses(logits, labels, self.config.label_values), weights * (labels != IGNORED))
         return SequenceClassifierOutput(
-            loss=loss, logits=logits, hidden_states=hidden_states if output_hidden_states else None
+            loss=loss, logits=logits, hidden_states=tuple(hidden_states) if output_hidden_states else None
         )

@@ -17,7 +17,8 @@ from transformers import (
 from transformers.utils import ModelOutput, can_return_tuple
 
 from ..configuration.configuration_sentibert import SentiBertConfig
-from ..tokenization_tree.padding import IGNORED
+from ..inference.notices import UNTRAINED_PHRASE_LABELS, UNTRAINED_TREES, Notice
+from ..tokenization_tree.features import IGNORED
 from .composition import Composer
 from .composition_baselines import BASELINES, BaselineComposer
 from .losses import class_losses, weighted_mean
@@ -78,7 +79,16 @@ def _pad_nodes(nodes: torch.Tensor, count: int, value: int) -> torch.Tensor:
 
 
 class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
-    """Classifies every node of a text's tree, which it parses unless one is given."""
+    """Classifies every node of a text's tree, which it parses unless one is given.
+
+    Example:
+        >>> from sentitrace import SentiBertForPhraseClassification, TreeProcessor
+        >>> encoder = "sentence-transformers/all-MiniLM-L6-v2"
+        >>> model = SentiBertForPhraseClassification.from_encoder(encoder, num_labels=5)
+        >>> inputs = TreeProcessor.from_pretrained(encoder)("Not very good", return_tensors="pt")
+        >>> model(**inputs).node_logits.shape  # Three words and two phrases.
+        torch.Size([1, 5, 5])
+    """
 
     config: SentiBertConfig
     config_class = SentiBertConfig
@@ -101,18 +111,26 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
 
     @classmethod
     def _around_encoder(cls, encoder: PreTrainedModel, settings: dict[str, Any], hub: dict[str, Any]) -> Self:
-        name, masks = settings["encoder_name"], settings.get("masked_lm")
-        if masks and settings.get("mask_token_id") is None:
-            settings["mask_token_id"] = AutoTokenizer.from_pretrained(
-                name, trust_remote_code=False, **hub
-            ).mask_token_id
+        name = settings["encoder_name"]
+        masks_words = settings.get("masked_lm")
+        if masks_words and settings.get("mask_token_id") is None:
+            tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False, **hub)
+            settings["mask_token_id"] = tokenizer.mask_token_id
         model = super()._around_encoder(encoder, settings, hub)
-        if masks and type(encoder.config) in MODEL_FOR_MASKED_LM_MAPPING:
+        if masks_words and type(encoder.config) in MODEL_FOR_MASKED_LM_MAPPING:
             model.masked_lm_head.copy_pretrained(load_encoder(AutoModelForMaskedLM, name, **hub))
         return model
 
     def _new_classifier(self) -> PhraseClassifier:
         return PhraseClassifier(self.config.head_size, self.config.num_labels)
+
+    def _notices(self) -> list[Notice]:
+        notices = []
+        if not self.span_scorer.is_trained.all():
+            notices.append(UNTRAINED_TREES)
+        if not self.classifier.knows_phrases.all():
+            notices.append(UNTRAINED_PHRASE_LABELS)
+        return notices
 
     def set_input_embeddings(self, value: nn.Module) -> None:
         """Replace the encoder's token embeddings."""
@@ -136,6 +154,7 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         example_weights: torch.Tensor | None = None,
         output_attentions: bool | None = None,
         output_hidden_states: bool | None = None,
+        encoder_outputs: Sequence[torch.Tensor] | None = None,
         **unused: Any,
     ) -> SentiBertOutput:
         """Encode, parse, compose and classify, with the arguments of `SentiTracePreTrainedModel`."""
@@ -155,7 +174,7 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         if self.training and self.config.masked_lm and has_targets:
             hidden_states, masked_lm_loss = self._encode_masked(batch)
         else:
-            hidden_states, masked_lm_loss = self.encode(batch), None
+            hidden_states, masked_lm_loss = encoder_outputs or self.encode(batch), None
 
         span_logits = self.span_scorer(hidden_states, batch)
         spans, children = self._trees(span_logits, batch)

@@ -1,5 +1,6 @@
 """TraceNet: Tracing and Locating the Key Elements in Sentiment Analysis."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ from transformers import PreTrainedModel, initialization
 from transformers.utils import ModelOutput, can_return_tuple
 
 from ..configuration.configuration_tracenet import TraceNetConfig
-from ..tokenization_tree.padding import IGNORED
+from ..tokenization_tree.features import IGNORED
 from .losses import class_losses, weighted_mean
 from .modeling_base import SentiTracePreTrainedModel
 from .spans import span_mask, span_widths, token_spans
@@ -109,7 +110,16 @@ class Tracer(nn.Module):
 
 
 class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
-    """Classifies a text while its locators narrow down on the key tokens."""
+    """Classifies a text while its locators narrow down on the key tokens.
+
+    Example:
+        >>> from sentitrace import TraceNetForSequenceClassification, TreeProcessor
+        >>> encoder = "sentence-transformers/all-MiniLM-L6-v2"
+        >>> model = TraceNetForSequenceClassification.from_encoder(encoder, num_labels=2)
+        >>> inputs = TreeProcessor.from_pretrained(encoder)("Not very good", return_tensors="pt")
+        >>> model(**inputs).item_weights.shape  # Three layers over five tokens.
+        torch.Size([1, 3, 5])
+    """
 
     config: TraceNetConfig
     config_class = TraceNetConfig
@@ -133,6 +143,7 @@ class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
         labels: torch.Tensor | None = None,
         example_weights: torch.Tensor | None = None,
         output_hidden_states: bool | None = None,
+        encoder_outputs: Sequence[torch.Tensor] | None = None,
         **unused: Any,
     ) -> TraceNetOutput:
         """Classify, with the arguments of `SentiTracePreTrainedModel`. A tree serves only the phrase loss."""
@@ -147,9 +158,10 @@ class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
             node_children=node_children,
             node_targets=node_targets,
         )
-        hidden_states = self.encode(batch)
+        hidden_states = encoder_outputs or self.encode(batch)
         logits, item_weights = self._classify(hidden_states[-1], batch.token_mask)
-        logits, loss = batch.text_logits(logits), None
+        logits = batch.text_logits(logits)
+        loss = None
         if labels is not None:
             weights = torch.ones_like(labels) if example_weights is None else example_weights
             loss = weighted_mean(class_losses(logits, labels, self.config.label_values), weights * (labels != IGNORED))
@@ -159,7 +171,7 @@ class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
             loss=loss,
             logits=logits,
             item_weights=item_weights,
-            hidden_states=hidden_states if output_hidden_states else None,
+            hidden_states=tuple(hidden_states) if output_hidden_states else None,
         )
 
     def _classify(self, tokens: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

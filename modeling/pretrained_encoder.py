@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
-from transformers import PreTrainedModel
+from transformers import AutoModel, PreTrainedModel
 from transformers.utils import cached_file, extract_commit_hash, logging
+
+from ..common.errors import FileError
 
 
 @contextmanager
@@ -21,20 +23,20 @@ def _without_load_report() -> Iterator[None]:
         logging.set_verbosity(verbosity)
 
 
-def load_encoder(auto_class: Any, name: str | os.PathLike[str], **kwargs: Any) -> PreTrainedModel:
+def load_encoder(auto_class: type[AutoModel], name: str | os.PathLike[str], **kwargs: Any) -> PreTrainedModel:
     """Load `name` with an Auto class: in float32, from safetensors and without remote code, unless told otherwise."""
     kwargs = {"dtype": torch.float32, "use_safetensors": True, "trust_remote_code": False} | kwargs
     try:
         with _without_load_report():
             model, report = auto_class.from_pretrained(name, output_loading_info=True, **kwargs)
     except (OSError, ValueError) as error:
-        raise OSError(
+        raise FileError(
             f"Cannot load the encoder '{name}'. It must be a folder or a Hub model with safetensors weights, and "
             f"its first use needs the network. The cause: {str(error).strip().splitlines()[0]}"
         ) from error
     prefix = "" if model.base_model is model else f"{model.base_model_prefix}."
     if missing := sorted(key for key in report["missing_keys"] if key.startswith(prefix) and "pooler" not in key):
-        raise OSError(f"The encoder '{name}' lacks {len(missing)} of its weights, such as {missing[0]}.")
+        raise FileError(f"The encoder '{name}' lacks {len(missing)} of its weights, such as {missing[0]}.")
     return model
 
 

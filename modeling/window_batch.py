@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import torch
 
+from ..common.errors import InputError
 from ..configuration.configuration_base import SentiTraceConfig
 from .spans import span_mask, span_widths
 
@@ -55,20 +56,24 @@ class WindowBatch:
     @classmethod
     def build(cls, config: SentiTraceConfig, input_ids: torch.Tensor, **optional: torch.Tensor | None) -> "WindowBatch":
         """Check and complete the arguments of `forward`."""
-        given = {name: value for name, value in optional.items() if value is not None} | {"input_ids": input_ids}
+        given = {name: value for name, value in optional.items() if value is not None}
+        given["input_ids"] = input_ids
         if config.max_tokens is not None and input_ids.shape[-1] > config.max_tokens:
-            raise ValueError(
+            raise InputError(
                 f"The input has {input_ids.shape[-1]} tokens, but the encoder reads at most {config.max_tokens}. To "
                 "read a text of any length, use the model's processor, or its 'sentiment-explanation' pipeline."
             )
-        if ("node_spans" in given) != ("node_children" in given) or ("node_targets" in given) > ("node_spans" in given):
-            raise ValueError("A tree needs both node_spans and node_children, and node_targets needs a tree.")
+        has_tree = "node_spans" in given and "node_children" in given
+        has_part_of_tree = any(name in given for name in ("node_spans", "node_children", "node_targets"))
+        if has_part_of_tree and not has_tree:
+            raise InputError("A tree needs both node_spans and node_children, and node_targets needs a tree.")
         if "attention_mask" not in given:
             padding = getattr(config.text_config, "pad_token_id", None)
             given["attention_mask"] = (input_ids != (-1 if padding is None else padding)).long()
         if input_ids.dim() == 3:
             is_window = given["attention_mask"].bool().any(-1)
-            given = {name: value[is_window] for name, value in given.items()} | {"texts": is_window.nonzero()[:, 0]}
+            given = {name: value[is_window] for name, value in given.items()}
+            given["texts"] = is_window.nonzero()[:, 0]
         if "word_spans" not in given:
             given["word_spans"] = _subwords_as_words(given["attention_mask"], *config.special_tokens)
         given.setdefault("sentence_ids", torch.zeros_like(given["word_spans"][..., 0]))

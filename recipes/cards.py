@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from sentitrace.hub.cards import Provenance, write_card
-from sentitrace.modeling.explainer import Explainer
-from sentitrace.models.loading import SHIPPED, load_model
+from sentitrace.inference.explainer import Explainer
+from sentitrace.loading.models import SHIPPED, load_model
 
 ROOT = Path(__file__).parents[1]
 

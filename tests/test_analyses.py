@@ -1,7 +1,7 @@
 import json
 
 from sentitrace import read_penn
-from sentitrace.data.tasks import load_task
+from sentitrace.corpora.tasks import load_task
 from sentitrace.evaluation.analyses import analyse_sides, contrast, local_difficulties
 
 CONTRAST = read_penn("(n (p (p (p fine) (o cast)) (o but)) (n (o no) (o (o n't) (o plot))))")

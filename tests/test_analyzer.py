@@ -12,11 +12,11 @@ from tiny import TEXTS, make_model
 
 import sentitrace
 from sentitrace import Analyzer, Tree, read_penn, write_penn
-from sentitrace.configuration.label_values import infer_label_values
-from sentitrace.drawing import draw
-from sentitrace.modeling.explanation import sentiment_of
-from sentitrace.modeling.window_reader import Window, batch_windows
-from sentitrace.tokenization_tree.processing_tree import MAX_TEXT_LENGTH
+from sentitrace.apps.terminal_drawing import draw
+from sentitrace.common.label_values import infer_label_values
+from sentitrace.inference.explanation import sentiment_of
+from sentitrace.inference.predictor import Window, batch_windows
+from sentitrace.tokenization_tree.texts import MAX_TEXT_LENGTH
 
 
 @pytest.fixture

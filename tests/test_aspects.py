@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from written_trees import explanation, remark
 
 import sentitrace
-from sentitrace.aspects import AspectFinder
-from sentitrace.opinions import Opinions
-from sentitrace.prediction.added_columns import key_words
+from sentitrace.inference.aspects import AspectFinder
+from sentitrace.inference.phrase_tree import PhraseTree
+from sentitrace.tables.added_columns import key_words
 
 CONTRAST = (-0.3, (0.4, remark("view", "superb", 0.8), "but"), remark("bed", "lumpy", -0.6))
 NEGATED = (-0.5, "not", (0.6, "a", (0.6, (0.6, "nice"), "view")))
@@ -22,7 +22,7 @@ def analyzer(checkpoints):
 
 def said(tree, *terms):
     result = AspectFinder(terms, SimpleNamespace(model_type="sentibert"))(explanation(tree))
-    return [(aspect.term, aspect.polarity, Opinions(result).quote(aspect.phrase)) for aspect in result.aspects]
+    return [(aspect.term, aspect.polarity, PhraseTree(result).quote(aspect.phrase)) for aspect in result.aspects]
 
 
 def test_each_term_gets_its_own_clause():
@@ -31,7 +31,7 @@ def test_each_term_gets_its_own_clause():
 
 def test_a_negation_belongs_to_the_opinion():
     assert said(NEGATED, "view") == [("view", -0.5, "not a nice view")]
-    assert Opinions(explanation(NEGATED)).strongest(1) is None
+    assert PhraseTree(explanation(NEGATED)).strongest(1) is None
 
 
 def test_a_terms_own_tone_is_not_what_is_said_about_it():
@@ -41,8 +41,8 @@ def test_a_terms_own_tone_is_not_what_is_said_about_it():
 
 def test_the_strongest_phrases_and_key_words():
     result = explanation(CONTRAST)
-    assert "superb" in Opinions(result).strongest(1)
-    assert "lumpy" in Opinions(result).strongest(-1)
+    assert "superb" in PhraseTree(result).strongest(1)
+    assert "lumpy" in PhraseTree(result).strongest(-1)
     assert key_words(result) == "lumpy"
 
 

@@ -12,8 +12,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from sentitrace.evaluation.attacks import WordSampler, make_attacks, nearest_words, synonyms
 from sentitrace.evaluation.robustness import paired_p_value
-from sentitrace.evaluation.stock_classifier import load_stock_classifier
-from sentitrace.modeling.explainer import Explainer
+from sentitrace.inference.explainer import Explainer
+from sentitrace.loading.stock_classifier import load_stock_classifier
 
 SYNSETS = (
     "# POS\tID\na\t1\t0.5\t0\tgood#1 fine#2 all_right#1\tgloss\na\t2\t0\t0.5\tdull#1 dim#3\t\nn\t3\t0\t0\tsoup#1\t\n"

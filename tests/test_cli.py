@@ -9,7 +9,7 @@ import pytest
 from nearly import nearly
 
 import sentitrace
-from sentitrace.models.adapters import save_adapter
+from sentitrace.loading.adapters import save_adapter
 
 
 @pytest.mark.parametrize(

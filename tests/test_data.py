@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tiny import TREES
 
-from sentitrace.data import sst
-from sentitrace.data.columns import Columns
-from sentitrace.data.examples import find_labels, rename_labels, usable
-from sentitrace.data.files import read_examples
-from sentitrace.data.tasks import load_task
+from sentitrace.corpora import sst
+from sentitrace.corpora.examples import find_labels, rename_labels, usable
+from sentitrace.corpora.labelled_files import read_examples
+from sentitrace.corpora.tasks import load_task
+from sentitrace.tables.columns import Columns
 
 ROWS = [('Crème brûlée, "really" good', "good"), ("Too slow;\nnever again", "bad"), ("007", "good")]
 

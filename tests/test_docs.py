@@ -14,7 +14,7 @@ from tiny import TEXTS
 
 import sentitrace
 from sentitrace.cli import app
-from sentitrace.models.loading import SHIPPED
+from sentitrace.loading.models import SHIPPED
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -28,8 +28,8 @@ ROWS = [
 @pytest.fixture
 def desk(checkpoints, encoder, treebank, monkeypatch):
     monkeypatch.chdir(treebank)
-    monkeypatch.setattr("sentitrace.data.sst._download", lambda: treebank)
-    monkeypatch.setattr("sentitrace.demo.serve", lambda models, load, *_: load(models[0]))
+    monkeypatch.setattr("sentitrace.corpora.sst._download", lambda: treebank)
+    monkeypatch.setattr("sentitrace.apps.demo.serve", lambda models, load, *_: load(models[0]))
     monkeypatch.setattr("sentitrace.hub.pushing.Upload.check", lambda _: pytest.fail("The Hub was asked."))
     monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(treebank.parent))
     monkeypatch.setattr("sentitrace.tokenization_tree.lexicon._nltk_sentiwordnet", lambda: b"dull\n")
@@ -47,7 +47,7 @@ def desk(checkpoints, encoder, treebank, monkeypatch):
     Path("tweets.jsonl").write_text('{"text": "dull", "label": "negative"}\n' * 3)
     Path("exports").mkdir()
     Path("exports", "a.csv").write_text(Path("reviews.csv").read_text())
-    monkeypatch.setattr("sentitrace.onnx_backend.graphs.cached_assets_path", lambda *_: treebank)
+    monkeypatch.setattr("sentitrace.loading.onnx.graphs.cached_assets_path", lambda *_: treebank)
     Path("twitter-data").mkdir()
     for name in ("twitter-2013train.tsv", "2017-test.tsv"):
         Path("twitter-data", name).write_text("".join(f"1\t{label}\t{text}\n" for text, label, _ in ROWS[1:]))

@@ -17,13 +17,13 @@ from without_sentitrace import run_without_sentitrace
 import sentitrace
 from sentitrace import Analyzer
 from sentitrace.cli import main
-from sentitrace.effects.deletion import delete_words
-from sentitrace.effects.locator import sparsemax_loss
 from sentitrace.evaluation import rankings
 from sentitrace.evaluation.faithfulness import average_precision, choose_cases
-from sentitrace.modeling.explainer import Explainer
-from sentitrace.models.loading import load_model
+from sentitrace.inference.deletion import delete_words
+from sentitrace.inference.explainer import Explainer
+from sentitrace.loading.models import load_model
 from sentitrace.tokenization_tree.words import split_words
+from sentitrace.training.heads.locator import sparsemax_loss
 
 FILLERS = ["the", "soup", "was", "and", "it", "film", "is"]
 

@@ -5,8 +5,8 @@ from tiny import TREES
 
 import sentitrace
 from sentitrace import SentiBertConfig, read_penn
-from sentitrace.configuration.label_values import SENTIMENT_LABELS
-from sentitrace.data.examples import Example
+from sentitrace.common.label_values import SENTIMENT_LABELS
+from sentitrace.corpora.examples import Example
 from sentitrace.evaluation.label_matching import match_labels
 from sentitrace.evaluation.metrics import BracketF1, Classification
 

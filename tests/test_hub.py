@@ -177,8 +177,8 @@ def test_a_space_runs_on_its_own_copy_of_the_package(command, checkpoints, tmp_p
     assert RepoCard.load(tmp_path / "space" / "README.md").data["sdk"] == "gradio"
     assert "transformers" in (tmp_path / "space" / "requirements.txt").read_text()
     code = (
-        "import runpy, sentitrace.demo, sentitrace.modeling.cky as cky\n"
-        "sentitrace.demo.serve = lambda models, load, *_: print(cky.__file__, len(load(models[0])('a b').words))\n"
+        "import runpy, sentitrace.apps.demo, sentitrace.modeling.cky as cky\n"
+        "sentitrace.apps.demo.serve = lambda models, load, *_: print(cky.__file__, len(load(models[0])('a b').words))\n"
         "runpy.run_path('app.py')"
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path / "space", capture_output=True, text=True)

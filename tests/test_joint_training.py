@@ -10,8 +10,8 @@ from tiny import TREES, make_model
 
 import sentitrace
 from sentitrace import TreeCollator, read_penn, write_penn
-from sentitrace.configuration.label_values import SENTIMENT_LABELS
-from sentitrace.data.examples import Example
+from sentitrace.common.label_values import SENTIMENT_LABELS
+from sentitrace.corpora.examples import Example
 from sentitrace.modeling.losses import SIDE_TARGETS, class_losses
 from sentitrace.training import augmentation
 from sentitrace.training.augmentation import VaryingCollator, toggle_stop

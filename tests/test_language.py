@@ -2,7 +2,7 @@ import pytest
 from tiny import make_model
 
 from sentitrace import Analyzer
-from sentitrace.modeling.language import is_plainly_not_english
+from sentitrace.inference.language import is_plainly_not_english
 
 
 @pytest.mark.parametrize(

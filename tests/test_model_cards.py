@@ -8,8 +8,8 @@ from cards import provenance
 from huggingface_hub import ModelCard
 
 from sentitrace.hub.cards import write_card
-from sentitrace.modeling.explainer import Explainer
-from sentitrace.models.loading import SHIPPED, load_model
+from sentitrace.inference.explainer import Explainer
+from sentitrace.loading.models import SHIPPED, load_model
 
 NUMBER = re.compile(r"\d+\.\d+")
 

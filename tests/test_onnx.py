@@ -11,9 +11,9 @@ from tiny import TEXTS, make_model
 
 import sentitrace
 from sentitrace import Analyzer, TreeProcessor, extras
-from sentitrace.onnx_backend import GRAPH_FILE, graphs, tracing
-from sentitrace.onnx_backend.quantizing import quantize
-from sentitrace.onnx_backend.session import open_session
+from sentitrace.loading.onnx import GRAPH_FILE, graphs, tracing
+from sentitrace.loading.onnx.quantizing import quantize
+from sentitrace.loading.onnx.session import open_session
 
 LONG = "It is good. " * 40
 

@@ -12,7 +12,7 @@ from pyarrow import parquet
 import sentitrace
 from sentitrace.prediction import job
 from sentitrace.prediction.job import PredictionJob
-from sentitrace.tokenization_tree.processing_tree import MAX_TEXT_LENGTH
+from sentitrace.tokenization_tree.texts import MAX_TEXT_LENGTH
 
 ROWS = [
     ["007", "The soup was lovely.", "mine"],

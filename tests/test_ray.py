@@ -9,7 +9,7 @@ import pytest
 from nearly import nearly
 from tiny import TEXTS
 
-from sentitrace.models.backends import ModelChoice
+from sentitrace.loading.choice import ModelChoice
 from sentitrace.prediction.ray_engine import RayEngine
 
 # Small chunks make many of them, so that there is a middle to interrupt.

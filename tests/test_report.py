@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from written_trees import explanation, remark
 
 import sentitrace
-from sentitrace.data.columns import Columns
-from sentitrace.data.tables import read_table
 from sentitrace.report import page, themes
 from sentitrace.report.groups import Grouping
 from sentitrace.report.tallies import Tally
 from sentitrace.report.themes import Themes
+from sentitrace.tables.columns import Columns
+from sentitrace.tables.reading import read_table
 
 
 def groups_of(*cells):

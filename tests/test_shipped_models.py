@@ -3,8 +3,8 @@ import functools
 import pytest
 
 import sentitrace
-from sentitrace.configuration.label_values import SENTIMENT_LABELS
-from sentitrace.models.loading import SHIPPED
+from sentitrace.common.label_values import SENTIMENT_LABELS
+from sentitrace.loading.models import SHIPPED
 
 pytestmark = pytest.mark.shipped
 load = functools.cache(functools.partial(sentitrace.load, device="cpu"))

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from sentitrace.data.columns import Columns
-from sentitrace.data.tables import read_table
+from sentitrace.tables.columns import Columns
+from sentitrace.tables.reading import read_table
 
 TEXTS = ["The crème brûlée was fine, if small.", 'They said "soon";\nit never came.', "Would buy it again."]
 HEADER = ["order", "what they wrote", "stars"]

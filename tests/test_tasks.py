@@ -3,8 +3,8 @@ import json
 import datasets
 import pytest
 
-from sentitrace.data.examples import Example
-from sentitrace.data.tasks import load_task
+from sentitrace.corpora.examples import Example
+from sentitrace.corpora.tasks import load_task
 from sentitrace.evaluation.task_measures import average_recall, mean_pearson, micro_f1
 
 SPLITS = ["train", "dev", "test"]

@@ -12,9 +12,9 @@ from without_sentitrace import run_without_sentitrace
 import sentitrace
 from sentitrace import Analyzer, TreeCollator, TreeProcessor, read_penn
 from sentitrace.configuration.configuration_sentibert import COMPOSITIONS
-from sentitrace.data import word_vectors
-from sentitrace.data.examples import Example
-from sentitrace.data.word_vectors import read_word_vectors
+from sentitrace.corpora import word_vectors
+from sentitrace.corpora.examples import Example
+from sentitrace.corpora.word_vectors import read_word_vectors
 from sentitrace.modeling.modeling_plain import PlainForSequenceClassification
 from sentitrace.training.static_encoder import static_encoder
 from sentitrace.training.tree_supervision import thin_labels

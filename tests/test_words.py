@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tiny import ENCODERS
 
 from sentitrace import TreeProcessor
-from sentitrace.data.tasks import load_task
+from sentitrace.corpora.tasks import load_task
 from sentitrace.tokenization_tree.detokenization import join_words
 from sentitrace.tokenization_tree.markup import resolve_markup
 from sentitrace.tokenization_tree.windows import pack_words, split_windows

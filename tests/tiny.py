@@ -5,7 +5,7 @@ from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers,
 from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
 from sentitrace import SentiBertForPhraseClassification, TraceNetForSequenceClassification
-from sentitrace.configuration.label_values import SENTIMENT_LABELS
+from sentitrace.common.label_values import SENTIMENT_LABELS
 
 MODELS = {"tracenet": TraceNetForSequenceClassification, "sentibert": SentiBertForPhraseClassification}
 TEXTS = [

@@ -1,4 +1,4 @@
-"""Text to words, trees, windows and tensors. This code travels inside every checkpoint."""
+"""Text to words, trees, windows and tensors. This code travels inside every checkpoint.
 
-# Importing transformers registers our classes, so it must finish before any of their modules is half loaded.
-import transformers  # noqa: F401
+Only the processor and the collator import transformers and torch.
+"""

@@ -40,7 +40,10 @@ def align_within(words: Sequence[Span], subwords: Sequence[Span], limit: int) ->
         pieces: list[Span] = []
         for (start, end), (first, last) in zip(words, aligned, strict=True):
             middle = (start + end) // 2
-            pieces += [(start, middle), (middle, end)] if last - first > limit and middle > start else [(start, end)]
+            if last - first > limit and middle > start:
+                pieces += [(start, middle), (middle, end)]
+            else:
+                pieces.append((start, end))
         if len(pieces) == len(words):
             return pieces, aligned
         words = pieces

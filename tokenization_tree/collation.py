@@ -7,13 +7,11 @@ from typing import Any
 
 import torch
 
+from ..common.errors import InputError, InputTypeError
+from .features import IGNORED, OPINION_MASK_WEIGHT, OTHER_MASK_WEIGHT, PADDING, Features, pad_texts
 from .lexicon import load_opinion_words
-from .padding import IGNORED, PADDING, pad_texts
 from .processing_tree import TreeProcessor
-from .windows import Features, split_windows
-
-OPINION_MASK_WEIGHT = 0.2
-OTHER_MASK_WEIGHT = 0.15
+from .windows import split_windows
 
 
 def _plain(value: Any) -> Any:
@@ -30,13 +28,21 @@ class TreeCollator:
         processor: The processor that made the rows.
         opinion_words: The words to mask at 20% rather than 15%, if the model has `masked_lm`: "sentiwordnet" for
             NLTK's copy, the path of a SentiWordNet file or a word list, or the words themselves.
+
+    Example:
+        >>> from sentitrace import TreeCollator, TreeProcessor
+        >>> processor = TreeProcessor.from_pretrained("FacebookAI/roberta-base")
+        >>> rows = [{**processor("Superb!"), "label": 1}, {**processor("Not my cup of tea."), "label": 0}]
+        >>> batch = TreeCollator(processor)(rows)
+        >>> batch["input_ids"].shape, batch["labels"]
+        (torch.Size([2, 8]), tensor([1, 0]))
     """
 
     def __init__(
         self, processor: TreeProcessor, opinion_words: str | os.PathLike[str] | Iterable[str] | None = None
     ) -> None:
         if not hasattr(processor, "window_size"):
-            raise TypeError(
+            raise InputTypeError(
                 f"Expected a TreeProcessor, but got {type(processor).__name__}. Pass TreeProcessor(tokenizer)."
             )
         self.processor = processor
@@ -47,25 +53,26 @@ class TreeCollator:
     def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
         """Make a batch. A row's class is its "label" or "labels"."""
         texts = [split_windows(self._features(row), self.processor.window_size) for row in rows]
-        batch = pad_texts(texts, self.tokenizer.pad_token_id or 0)
+        arrays = pad_texts(texts, self.tokenizer.pad_token_id or 0)
+        batch = {name: torch.from_numpy(array) for name, array in arrays.items()}
         labels = [_plain(row.get("labels", row.get("label"))) for row in rows]
         for label in labels:
             if not isinstance(label, Integral | None):
-                raise ValueError(
+                raise InputError(
                     f"A label must be a class number, but got {label!r}. Map names to numbers with "
                     "model.config.label2id, or with dataset.class_encode_column('label')."
                 )
         if any(label is not None for label in labels):
             batch["labels"] = torch.tensor([IGNORED if label is None else int(label) for label in labels])
-        if any(row.get("example_weights") is not None for row in rows):
-            weights = [row.get("example_weights") for row in rows]
+        weights = [row.get("example_weights") for row in rows]
+        if any(weight is not None for weight in weights):
             batch["example_weights"] = torch.tensor([1.0 if weight is None else float(weight) for weight in weights])
         return batch
 
     def _features(self, row: Mapping[str, Any]) -> Features:
         features = {name: _plain(row[name]) for name in PADDING if row.get(name) is not None}
         if "input_ids" not in features or "word_spans" not in features:
-            raise ValueError(
+            raise InputError(
                 f"A row has only {sorted(row)}. Process it first: dataset.map(lambda row: processor(row['text']))."
             )
         features.setdefault("attention_mask", [1] * len(features["input_ids"]))

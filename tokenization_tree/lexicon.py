@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from ..common.errors import InputError, MissingFileError
+
 _HOW_TO_GET = (
     "Install NLTK's copy of SentiWordNet with `pip install nltk && python -m nltk.downloader sentiwordnet`, or give "
     "the path of a SentiWordNet file or of a list with one word a line."
@@ -19,7 +21,7 @@ def _nltk_sentiwordnet() -> bytes:
         with nltk.data.find("corpora/sentiwordnet/SentiWordNet_3.0.0.txt").open() as file:
             return file.read()
     except (ImportError, LookupError):
-        raise FileNotFoundError(f"Opinion words need a lexicon, and none is at hand. {_HOW_TO_GET}") from None
+        raise MissingFileError(f"Opinion words need a lexicon, and none is at hand. {_HOW_TO_GET}") from None
 
 
 def _decode(data: bytes) -> str:
@@ -36,8 +38,12 @@ def _terms(lines: Iterable[str]) -> Iterator[str]:
     for row in rows:
         is_synset = len(row) >= 5 and "#" in row[4]
         scores = [float(cell) for cell in (row[2:4] if is_synset else row[1:]) if _SCORE.fullmatch(cell)]
-        if any(scores) or not has_scores:
-            yield from (term.rpartition("#")[0] for term in row[4].split()) if is_synset else row[:1]
+        if has_scores and not any(scores):
+            continue
+        if is_synset:
+            yield from (term.rpartition("#")[0] for term in row[4].split())
+        else:
+            yield row[0]
 
 
 def load_opinion_words(source: str | os.PathLike[str] | Iterable[str]) -> frozenset[str]:
@@ -49,7 +55,8 @@ def load_opinion_words(source: str | os.PathLike[str] | Iterable[str]) -> frozen
     elif source == "sentiwordnet":
         words = _terms(_decode(_nltk_sentiwordnet()).splitlines())
     else:
-        raise FileNotFoundError(f"There is no lexicon at {source}. {_HOW_TO_GET}")
-    if not (found := frozenset(word.strip().lower() for word in words)):
-        raise ValueError(f"The lexicon has no opinion words. {_HOW_TO_GET}")
+        raise MissingFileError(f"There is no lexicon at {source}. {_HOW_TO_GET}")
+    found = frozenset(word.strip().lower() for word in words)
+    if not found:
+        raise InputError(f"The lexicon has no opinion words. {_HOW_TO_GET}")
     return found

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from ..common.errors import InputError
 from .trees import Span, Tree, top_down
 
 MAX_TREE_WORDS = 10_000
@@ -17,7 +18,7 @@ _RESTORED = _BRACKETS | {"\\_": " "}
 _TO_ESCAPE = re.compile(r"[\\/*]|-(?=[LR][RSC]B)")
 
 
-class PennError(ValueError):
+class PennError(InputError):
     """A malformed tree, and the line on which it starts."""
 
     def __init__(self, reason: str, line: int) -> None:
@@ -38,7 +39,7 @@ def _unescape(token: str) -> str:
 
 def _escape(text: str) -> str:
     if not text or re.search(r"[^\S ]", text, re.ASCII):
-        raise ValueError(
+        raise InputError(
             f"Penn format cannot hold {text!r}: a word or label cannot be empty, or hold a tab or line break."
         )
     return _TO_ESCAPE.sub(r"\\\g<0>", text).replace("(", "-LRB-").replace(")", "-RRB-").replace(" ", "\\_")
@@ -114,15 +115,27 @@ def read_penn(text: str) -> Tree:
 
     A node with more than two children is binarised to the right, with unlabelled new nodes. A unary chain becomes
     one node with its topmost label. The label `_` means none. Escaped characters are restored.
+
+    Example:
+        >>> from sentitrace import read_penn
+        >>> tree = read_penn("(3 (2 very) (3 good))")
+        >>> tree.words, tree.label
+        (('very', 'good'), '3')
     """
     trees = read_penn_lines(text)
     if len(trees) != 1:
-        raise ValueError(f"Expected one tree, but found {len(trees)}.")
+        raise InputError(f"Expected one tree, but found {len(trees)}.")
     return trees[0][1]
 
 
 def write_penn(tree: Tree) -> str:
-    """Write a tree on one line, so that `read_penn` gives it back. A space in a word or label is escaped."""
+    """Write a tree on one line, so that `read_penn` gives it back. A space in a word or label is escaped.
+
+    Example:
+        >>> from sentitrace import read_penn, write_penn
+        >>> write_penn(read_penn("(NP (DT a) (JJ fine) (NN film))"))
+        '(NP (DT a) (_ (JJ fine) (NN film)))'
+    """
     parts = []
     open_ends: list[int] = []
     for node in top_down(tree.spans):

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
+
+from ..common.errors import InputError
 
 Span = tuple[int, int]
 NO_CHILDREN = (-1, -1)
@@ -19,6 +22,12 @@ class Tree:
         words: The leaves.
         spans: Each node's words, end exclusive.
         labels: Each node's label, or None.
+
+    Example:
+        >>> from sentitrace import Tree
+        >>> tree = Tree.from_spans(["not", "good"], {(0, 1): "2", (1, 2): "3", (0, 2): "1"})
+        >>> tree.root, tree.label, tree.children[tree.root]
+        (1, '1', (0, 2))
     """
 
     words: tuple[str, ...]
@@ -29,22 +38,22 @@ class Tree:
         count = len(self.words)
         known = set(self.spans)
         if not (len(known) == len(self.spans) == len(self.labels) == 2 * count - 1 and (0, count) in known):
-            raise ValueError(f"A tree over {count} words needs {2 * count - 1} nodes, one of which covers them all.")
+            raise InputError(f"A tree over {count} words needs {2 * count - 1} nodes, one of which covers them all.")
         for node, (start, end) in enumerate(self.spans):
             split = (node + 1) // 2
             fits = {(start, split), (split, end)} <= known if node % 2 else (start, end) == (split, split + 1)
             if not fits:
-                raise ValueError(f"Node {node}, over words {start} to {end}, is out of place in a binary tree.")
+                raise InputError(f"Node {node}, over words {start} to {end}, is out of place in a binary tree.")
 
     @classmethod
     def from_spans(cls, words: Sequence[str], labels: Mapping[Span, str | None]) -> Self:
         """Build a tree from the label of every node's span, single words included."""
         # Ordered by start and then by falling end, a phrase is followed at once by its left child.
-        top_down = sorted(labels, key=lambda span: (span[0], -span[1]))
-        places = {
-            (start, end): 2 * start if end - start == 1 else 2 * following[1] - 1
-            for (start, end), following in zip(top_down, [*top_down[1:], (0, 0)], strict=False)
-        }
+        ordered = sorted(labels, key=lambda span: (span[0], -span[1]))
+        places = {}
+        for (start, end), (_, left_child_end) in pairwise([*ordered, (0, 0)]):
+            is_word = end - start == 1
+            places[start, end] = 2 * start if is_word else 2 * left_child_end - 1
         spans = sorted(places, key=places.__getitem__)
         return cls(tuple(words), tuple(spans), tuple(labels[span] for span in spans))
 
@@ -74,4 +83,5 @@ class Tree:
 
 def top_down(spans: Iterable[Sequence[int]]) -> list[int]:
     """The nodes' indices, each parent before its children and left before right."""
-    return [node for node, _ in sorted(enumerate(spans), key=lambda item: (item[1][0], -item[1][1]))]
+    order = [(start, -end) for start, end in spans]
+    return sorted(range(len(order)), key=order.__getitem__)

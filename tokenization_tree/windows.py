@@ -1,12 +1,101 @@
 """Packs a tokenized text into windows that the encoder can read at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from typing import Self
 
-from .trees import Span
+import numpy as np
 
-Features = dict[str, list[Any]]
+from .features import Features
+from .trees import Span, Tree
+
+
+@dataclass(frozen=True, kw_only=True)
+class Window:
+    """A stretch of a text that the encoder reads in one pass.
+
+    Attributes:
+        text: The whole text.
+        words: The offsets in `text` of the window's words.
+        input_ids: Its tokens, special ones included.
+        token_type_ids: Their types, if the tokenizer gives any.
+        word_spans: Each word's tokens, end exclusive.
+        sentence_ids: Each word's sentence, counted through the whole text.
+        tree: A tree over the words, to use in place of the model's own parse.
+    """
+
+    text: str
+    words: Sequence[Span]
+    input_ids: Sequence[int]
+    token_type_ids: Sequence[int] | None = None
+    word_spans: Sequence[Sequence[int]]
+    sentence_ids: Sequence[int]
+    tree: Tree | None = None
+
+    @classmethod
+    def from_features(cls, text: str, words: Sequence[Span], features: Features, tree: Tree | None = None) -> Self:
+        """The window with these `forward` arguments."""
+        return cls(
+            text=text,
+            words=words,
+            input_ids=features["input_ids"],
+            token_type_ids=features.get("token_type_ids"),
+            word_spans=features["word_spans"],
+            sentence_ids=features["sentence_ids"],
+            tree=tree,
+        )
+
+    def features(self) -> Features:
+        """Its `forward` arguments."""
+        features: Features = {
+            "input_ids": list(self.input_ids),
+            "attention_mask": [1] * len(self.input_ids),
+            "word_spans": list(self.word_spans),
+            "sentence_ids": list(self.sentence_ids),
+        }
+        if self.token_type_ids is not None:
+            features["token_type_ids"] = list(self.token_type_ids)
+        if self.tree is not None:
+            features["node_spans"] = list(self.tree.spans)
+            features["node_children"] = self.tree.children
+        return features
+
+    @property
+    def size(self) -> int:
+        """The number of its tokens that are not special."""
+        return self.word_spans[-1][1] - self.word_spans[0][0]
+
+    @property
+    def sentences(self) -> list[Span]:
+        """Each sentence's words, as indices into `words`."""
+        return _runs(self.sentence_ids)
+
+    def offsets(self, start: int, end: int) -> Span:
+        """The character offsets of a range of words."""
+        return self.words[start][0], self.words[end - 1][1]
+
+    def word_tokens(self) -> np.ndarray:
+        """Which tokens each word covers: words × tokens."""
+        spans = np.array(self.word_spans)
+        positions = np.arange(len(self.input_ids))
+        return (spans[:, :1] <= positions) & (positions < spans[:, 1:])
+
+    def by_word(self, values: np.ndarray) -> np.ndarray:
+        """Sum ... × tokens into ... × words. Words that share a subword share its value equally."""
+        covered = self.word_tokens()
+        shares = covered / np.maximum(covered.sum(0), 1)
+        return values @ shares.T
+
+
+def _runs(values: Sequence[int]) -> list[Span]:
+    """The ranges of indices over which `values` stays the same."""
+    runs = []
+    end = 0
+    for _, run in groupby(values):
+        start, end = end, end + len(list(run))
+        runs.append((start, end))
+    return runs
 
 
 def pack_words(word_spans: Sequence[Sequence[int]], sentence_ids: Sequence[int], limit: int) -> list[Span]:
@@ -17,8 +106,7 @@ def pack_words(word_spans: Sequence[Sequence[int]], sentence_ids: Sequence[int],
 
     windows = []
     start = end = 0
-    for _, sentence in groupby(sentence_ids):
-        first, end = end, end + len(list(sentence))
+    for first, end in _runs(sentence_ids):
         if fits(start, end):
             continue
         if first > start:
@@ -31,7 +119,7 @@ def pack_words(word_spans: Sequence[Sequence[int]], sentence_ids: Sequence[int],
     return [*windows, (start, end)]
 
 
-def split_windows(features: Mapping[str, Any], window_size: int) -> list[Features]:
+def split_windows(features: Features, window_size: int) -> list[Features]:
     """Cut one text's features into windows, each with the special tokens that surround the text.
 
     A text that comes with a tree stays whole, since its phrases would cross the cuts.
@@ -49,7 +137,8 @@ def split_windows(features: Mapping[str, Any], window_size: int) -> list[Feature
             for name in ("input_ids", "attention_mask", "token_type_ids", "mask_weights")
             if name in features
         }
-        window["word_spans"] = [[index - first + opening for index in span] for span in word_spans[start:end]]
+        shift = first - opening
+        window["word_spans"] = [[left - shift, right - shift] for left, right in word_spans[start:end]]
         window["sentence_ids"] = features["sentence_ids"][start:end]
         windows.append(window)
     return windows

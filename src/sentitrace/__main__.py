@@ -1,5 +1,5 @@
 """`python -m sentitrace`."""
 
-from .cli import main
+from .apps.cli import main
 
 main()

@@ -2,18 +2,20 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any, overload
+from typing import overload
 
 import torch
+from transformers import PreTrainedTokenizerBase
 
-from .aspects import AspectFinder
-from .effects.deletion import leave_one_out
-from .modeling.explainer import Explainer
-from .modeling.explanation import Explanation
-from .modeling.window_reader import DEFAULT_BATCH_SIZE
-from .models import DEFAULT_MODEL
-from .models.backends import ModelChoice
-from .tokenization_tree.processing_tree import TreeProcessor, is_one_text
+from .inference.explainer import Explainer
+from .inference.explanation import Explanation
+from .inference.predictor import DEFAULT_BATCH_SIZE
+from .loading import DEFAULT_MODEL
+from .loading.choice import ModelChoice
+from .modeling.modeling_base import SentiTracePreTrainedModel
+from .modeling.torch_backend import TorchBackend
+from .tokenization_tree.processing_tree import TreeProcessor
+from .tokenization_tree.texts import as_list, is_one_text
 
 
 class Analyzer:
@@ -26,11 +28,18 @@ class Analyzer:
     Attributes:
         model: The model, an ordinary transformers one.
         processor: Its `TreeProcessor`.
+
+    Example:
+        >>> import sentitrace
+        >>> analyzer = sentitrace.load("sentibert-mini")
+        >>> [result.sentiment for result in analyzer(["A lovely room.", "A filthy room.", None])]
+        ['positive', 'negative', None]
     """
 
-    def __init__(self, model: Any, processor: Any) -> None:
+    def __init__(self, model: SentiTracePreTrainedModel, processor: TreeProcessor | PreTrainedTokenizerBase) -> None:
         self.model = model
         self.processor = TreeProcessor(getattr(processor, "tokenizer", processor), model.config.window_size)
+        self._backend = TorchBackend(model)
 
     @overload
     def __call__(  # type: ignore[overload-overlap]
@@ -44,7 +53,7 @@ class Analyzer:
 
     def __call__(
         self,
-        texts: Any,
+        texts: object,
         aspects: Iterable[str] | None = None,
         *,
         exact: bool = False,
@@ -58,14 +67,14 @@ class Analyzer:
             exact: Measure each word's effect by leaving it out, at an encoder pass a word. It needs no effect head.
             batch_size: The most windows that the encoder reads at once.
         """
-        if batch_size < 1:
-            raise ValueError(f"batch_size must be at least 1, but is {batch_size}.")
-        if hasattr(texts, "columns") or hasattr(texts, "column_names"):
-            raise TypeError('Expected texts, but got a whole table. Pass one column, as in table["text"].')
-        add_aspects = AspectFinder(() if aspects is None else aspects, self.model.config)
-        explain = Explainer(self.model, self.processor.tokenizer)
-        results = explain([texts] if is_one_text(texts) else texts, batch_size, leave_one_out if exact else None)
-        return add_aspects(results[0]) if is_one_text(texts) else list(map(add_aspects, results))
+        results = self._explainer(batch_size)(as_list(texts), aspects, exact=exact)
+        return results[0] if is_one_text(texts) else results
+
+    def _explainer(self, batch_size: int = DEFAULT_BATCH_SIZE) -> Explainer:
+        """An explainer for the model as it is now: the caller may have trained it, or put another in its place."""
+        if self._backend.model is not self.model:
+            self._backend = TorchBackend(self.model)
+        return Explainer(self._backend, self.processor.tokenizer, batch_size)
 
 
 def load(
@@ -81,5 +90,14 @@ def load(
         device: Such as "cpu" or "cuda:0". By default, a GPU if there is one. On CUDA the encoder runs in float16.
         backend: What runs the model. "torch", or "onnx" for the encoder in int8 on the CPU, which only predicts.
         revision: The branch, tag or commit of a Hub model.
+
+    Example:
+        >>> import sentitrace
+        >>> analyzer = sentitrace.load("sentibert-mini", device="cpu")
+        >>> analyzer("The cast is wonderful.").sentiment
+        'positive'
     """
-    return Analyzer(*ModelChoice(model, device, backend, revision).load())
+    loaded, tokenizer = ModelChoice(model, device, backend, revision).load_backend()
+    analyzer = Analyzer(loaded.model, tokenizer)
+    analyzer._backend = loaded
+    return analyzer

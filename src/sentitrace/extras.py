@@ -2,6 +2,8 @@
 
 from importlib.util import find_spec
 
+from .common.errors import InputError
+
 # What each of setup.cfg's extras is for, and its packages by import name.
 _EXTRAS = {
     "demo": ("The demo", {"gradio": "gradio"}),
@@ -11,7 +13,7 @@ _EXTRAS = {
 
 
 def require(extra: str) -> None:
-    """Raise ValueError, saying what to install, unless the extra's packages are there."""
+    """Raise InputError, saying what to install, unless the extra's packages are there."""
     purpose, packages = _EXTRAS[extra]
     if missing := [package for module, package in packages.items() if find_spec(module) is None]:
-        raise ValueError(f"{purpose} needs sentitrace's {extra} extra. Add it with `pip install {' '.join(missing)}`.")
+        raise InputError(f"{purpose} needs sentitrace's {extra} extra. Add it with `pip install {' '.join(missing)}`.")

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
-from ..configuration.label_values import side_of
-from ..data.examples import Example
-from ..modeling.explainer import Explainer
+from ..common.errors import InputError
+from ..common.label_values import side_of
+from ..corpora.examples import Example
+from ..inference.explainer import Explainer
 from ..tokenization_tree.trees import Tree
 from .label_matching import Judge
 from .scoring import label_trees
@@ -86,9 +87,9 @@ def _summary(items: Sequence[Sequence[bool]]) -> dict[str, Any]:
 def check_can_analyse(config: Any, examples: Sequence[Example]) -> None:
     """Refuse a model or data that has no phrases with sides."""
     if config.model_type != "sentibert" or config.label_values is None:
-        raise ValueError("--analysis needs a SentiBERT model whose classes have an order.")
+        raise InputError("--analysis needs a SentiBERT model whose classes have an order.")
     if not (examples and all(example.tree for example in examples)):
-        raise ValueError("--analysis needs labelled trees: an SST task, or a Penn tree file.")
+        raise InputError("--analysis needs labelled trees: an SST task, or a Penn tree file.")
 
 
 def analyse(explainer: Explainer, examples: Sequence[Example], judge: Judge, batch_size: int) -> dict[str, Any]:

@@ -12,8 +12,9 @@ from pathlib import Path
 
 import torch
 
-from ..data.decoding import decode, iterate_lines, read_bytes
-from ..data.word_vectors import read_word_vectors
+from ..common.errors import InputError
+from ..corpora.word_vectors import read_word_vectors
+from ..tables.decoding import decode, iterate_lines, read_bytes
 
 logger = logging.getLogger(__name__)
 
@@ -101,7 +102,7 @@ def synonyms(path: Path) -> Substitutes:
             for term in terms:
                 others[term] |= terms - {term}
     if not any(others.values()):
-        raise ValueError(f"{path}: there are no synsets. This needs SentiWordNet's own file, not a list of terms.")
+        raise InputError(f"{path}: there are no synsets. This needs SentiWordNet's own file, not a list of terms.")
     return {term: sorted(own) for term, own in others.items() if own}
 
 

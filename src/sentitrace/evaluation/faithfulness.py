@@ -11,9 +11,10 @@ from typing import Any
 
 import torch
 
-from ..effects.deletion import delete_words, predict
-from ..modeling.explainer import Explainer
-from ..modeling.explanation import sentiment_of
+from ..common.errors import InputError
+from ..inference.deletion import delete_words, predict
+from ..inference.explainer import Explainer
+from ..inference.explanation import sentiment_of
 from .rankings import PEERS, Case, Method, available_methods, masked
 
 logger = logging.getLogger(__name__)
@@ -42,7 +43,7 @@ def choose_cases(explainer: Explainer, texts: Sequence[str], count: int, batch_s
         if len(cases) >= count:
             break
     if not cases:
-        raise ValueError("No text suits: one must have two or more words, fit one window, and not be called neutral.")
+        raise InputError("No text suits: one must have two or more words, fit one window, and not be called neutral.")
     return cases[:count]
 
 

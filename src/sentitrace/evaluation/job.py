@@ -4,28 +4,29 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..data.columns import Columns
-from ..data.examples import Example, usable
-from ..data.files import read_examples
-from ..data.rationales import read_rationales
-from ..data.tasks import check_task_suits, load_task, task_measure
-from ..modeling.explainer import Explainer
-from ..models.backends import ModelChoice, find_device
-from ..models.loading import MODEL_CLASSES, stored_model_type
+from ..common.errors import InputError
+from ..corpora.examples import Example, usable
+from ..corpora.labelled_files import read_examples
+from ..corpora.rationales import read_rationales
+from ..corpora.tasks import check_task_suits, load_task, task_measure
+from ..inference.explainer import Explainer
+from ..loading.choice import ModelChoice, find_device
+from ..loading.models import MODEL_CLASSES, stored_model_type
+from ..loading.stock_classifier import StockClassifier, load_stock_classifier
+from ..tables.columns import Columns
 from .analyses import analyse, check_can_analyse
 from .attacks import make_attacks
 from .faithfulness import choose_cases, score_explanations
 from .label_matching import match_labels
 from .robustness import Contestant, compare, score_attacks, words_of
 from .scoring import score
-from .stock_classifier import StockClassifier, load_stock_classifier
 
 
 def _load(choice: ModelChoice) -> Explainer:
     if stored_model_type(choice.name, choice.revision) in MODEL_CLASSES:
         return Explainer(*choice.load())
     if choice.backend != "torch":
-        raise ValueError(f"The {choice.backend} backend needs a model of ours, which '{choice.name}' is not.")
+        raise InputError(f"The {choice.backend} backend needs a model of ours, which '{choice.name}' is not.")
     device = find_device(choice.device)
     model, tokenizer = load_stock_classifier(str(choice.name), choice.revision)
     return Explainer(model.to(device), tokenizer)
@@ -51,11 +52,11 @@ class EvaluationJob:
 
     def __post_init__(self) -> None:
         if (self.task is None) == (self.file is None):
-            raise ValueError("Give either --task or --file.")
+            raise InputError("Give either --task or --file.")
         if (self.data_dir or self.split) if self.file else self.columns != Columns():
-            raise ValueError("--data-dir and --split go with --task; --text-column and --label-column go with --file.")
+            raise InputError("--data-dir and --split go with --task; --text-column and --label-column go with --file.")
         if (self.vectors or self.sentiwordnet) and not self.attacks:
-            raise ValueError("--vectors and --sentiwordnet go with --attacks.")
+            raise InputError("--vectors and --sentiwordnet go with --attacks.")
         self.needs_labels = self.analysis or self.attacks or self.against is not None or not self.explanations
 
     def _read(self, split: str) -> list[Example]:
@@ -77,13 +78,13 @@ class EvaluationJob:
         if self.analysis:
             check_can_analyse(explainer.model.config, labelled)
         if self.explanations and isinstance(explainer.model, StockClassifier):
-            raise ValueError(f"--explanations needs a model of ours, which '{choice.name}' is not.")
+            raise InputError(f"--explanations needs a model of ours, which '{choice.name}' is not.")
         explainers = [explainer, *([_load(replace(choice, name=self.against, revision=None))] if self.against else [])]
         contestants = [self._contestant(one, labelled) for one in explainers] if labelled else []
         # A tree may lack its root's label, and then it has no text to be right about.
         by_text = [replace(one, examples=[row for row in one.examples if row.label]) for one in contestants]
         if (self.attacks or self.against) and not by_text[0].examples:
-            raise ValueError("--attacks and --against need labels for whole texts.")
+            raise InputError("--attacks and --against need labels for whole texts.")
         if self.attacks:
             training = map(words_of, self._read("train") if self.task else labelled)
             attacks = make_attacks(training, map(words_of, labelled), self.vectors, self.sentiwordnet)

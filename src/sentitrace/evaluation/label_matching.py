@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..configuration.label_values import infer_label_values, label_number
-from ..data.examples import Example, find_labels, label_key, rename_labels
-from ..modeling.explanation import polarity_of, sentiment_of
+from ..common.label_values import infer_label_values, label_number
+from ..corpora.examples import Example, find_labels, label_key, rename_labels
+from ..inference.explanation import polarity_of, sentiment_of
 
 _SIDES = {-1.0: "negative", 0.0: "neutral", 1.0: "positive"}
 _NUMBERED_SIDES = ([0, 1], [-1, 1], [-1, 0, 1])

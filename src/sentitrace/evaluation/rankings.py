@@ -9,9 +9,9 @@ from typing import Any
 
 import torch
 
-from ..effects.deletion import predict_without
-from ..modeling.explainer import Explainer
-from ..modeling.window_reader import Window
+from ..inference.deletion import predict_without
+from ..inference.explainer import Explainer
+from ..inference.predictor import Window
 from ..tokenization_tree.trees import Span
 
 # Below the libraries' defaults of 50 and 500, so that the comparison runs on a CPU.
@@ -55,7 +55,7 @@ def _effects(explainer: Explainer, cases: Sequence[Case], batch_size: int) -> li
 
 
 def _locator(layer: int, explainer: Explainer, cases: Sequence[Case], batch_size: int) -> list[list[float]]:
-    return [result._layer_weights[layer] for result in explainer([case.text for case in cases], batch_size)]
+    return [result.layers[layer] for result in explainer([case.text for case in cases], batch_size)]
 
 
 def _random(_: Explainer, cases: Sequence[Case], batch_size: int) -> list[list[float]]:

@@ -9,8 +9,8 @@ import numpy
 from scipy.stats import ttest_rel
 from tqdm.auto import tqdm
 
-from ..data.examples import Example
-from ..modeling.window_reader import WindowReader, text_probabilities
+from ..corpora.examples import Example
+from ..inference.predictor import WindowReader, text_probabilities
 from ..tokenization_tree.detokenization import join_words
 from ..tokenization_tree.markup import resolve_markup
 from ..tokenization_tree.words import split_words

@@ -5,9 +5,10 @@ from typing import Any
 
 import torch
 
-from ..data.examples import Example
-from ..modeling.explainer import Explainer
-from ..modeling.explanation import Explanation
+from ..common.errors import InputError
+from ..corpora.examples import Example
+from ..inference.explainer import Explainer
+from ..inference.explanation import Explanation
 from ..modeling.span_parser import best_trees
 from ..modeling.window_batch import WindowBatch
 from ..tokenization_tree.processing_tree import TreeProcessor
@@ -26,7 +27,7 @@ def check_trees_fit(examples: Sequence[Example], processor: TreeProcessor, limit
         if example.tree and limit and len(example.text.encode(errors="replace")) > limit // 2:
             length = len(processor(example.tree.relabel({}))["input_ids"])
             if length > limit:
-                raise ValueError(f"{example.origin}: the tree has {length} tokens; the encoder reads at most {limit}.")
+                raise InputError(f"{example.origin}: the tree has {length} tokens; the encoder reads at most {limit}.")
 
 
 def explain_all(explainer: Explainer, examples: Sequence[Example], batch_size: int) -> list[Explanation]:

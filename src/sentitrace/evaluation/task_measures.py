@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from statistics import StatisticsError, correlation, fmean
 
-from ..data.examples import Example
-from ..data.task_files import INTENSITIES
+from ..corpora.examples import Example
+from ..corpora.task_files import INTENSITIES
 
 Pairs = Sequence[tuple[Example, str]]
 

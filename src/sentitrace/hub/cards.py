@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
-from ..modeling.explainer import Explainer
+from ..inference.explainer import Explainer
 from .identities import measure_shifts
 
 CARD, PICTURE = "README.md", "explanation.svg"

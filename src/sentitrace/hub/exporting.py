@@ -8,9 +8,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from ..extras import require
-from ..modeling.explainer import Explainer
-from ..models.loading import SHIPPED, load_model, stored_file
-from ..onnx_backend import GRAPH_FILE
+from ..inference.explainer import Explainer
+from ..loading.models import SHIPPED, load_model, stored_file
+from ..loading.onnx import GRAPH_FILE
 from .cards import CARD, OLDEST_TRANSFORMERS, PICTURE, Provenance, rename_in_card, write_card
 
 
@@ -51,7 +51,7 @@ def export_model(
         explainer.model.save_pretrained(draft)
         explainer.processor.save_pretrained(draft)
         if with_onnx:
-            from ..onnx_backend.graphs import write_graph
+            from ..loading.onnx.graphs import write_graph
 
             write_graph(explainer.model.float(), explainer.processor.tokenizer, draft / GRAPH_FILE)
         if (card := _stored(name, CARD, revision)) is None:

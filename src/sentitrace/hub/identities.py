@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from ..modeling.explainer import Explainer
-from ..modeling.explanation import Explanation
+from ..inference.explainer import Explainer
+from ..inference.explanation import Explanation
 
 _FRAMES = ("{} took our order.", "{} was a great help.", "{} was rude to us.")
 PEOPLE = {

@@ -10,6 +10,7 @@ from huggingface_hub import CommitOperationAdd, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, RepositoryNotFoundError
 from huggingface_hub.utils import validate_repo_id
 
+from ..common.errors import InputError
 from .exporting import export_model
 
 
@@ -65,7 +66,7 @@ class Upload:
             except RepositoryNotFoundError:
                 self.was_private = None
         if self.was_private is False and not self.is_public:
-            raise ValueError(
+            raise InputError(
                 f"{self.repo_id} is public, so this model would be too. To push all the same, give --public, or in "
                 "training --hub_private_repo false."
             )

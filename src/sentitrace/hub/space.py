@@ -9,7 +9,7 @@ from pathlib import Path
 from huggingface_hub import RepoCard, SpaceCardData
 
 from ..extras import require
-from ..models.loading import SHIPPED
+from ..loading.models import SHIPPED
 from .exporting import export_model, whole_folder
 
 # In an editable install, these lie outside the package's own folder.

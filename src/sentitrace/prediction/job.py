@@ -17,20 +17,21 @@ from tqdm.auto import tqdm
 
 from .. import __version__
 from ..analyzer import Analyzer
-from ..aspects import AspectFinder
-from ..data.cells import cell_text
-from ..data.columns import Columns
-from ..data.decoding import STDIN, read_bytes
-from ..data.folders import read_folder
-from ..data.tables import read_table
+from ..common.errors import InputError
+from ..inference.aspects import AspectFinder
+from ..inference.explanation import Explanation
 from ..modeling.effect_head import fingerprint
-from ..modeling.explanation import Explanation
 from ..report.groups import Grouping
 from ..report.page import Report
-from .added_columns import AddedColumns
+from ..tables.added_columns import AddedColumns
+from ..tables.cells import cell_text
+from ..tables.columns import Columns
+from ..tables.decoding import STDIN, read_bytes
+from ..tables.folders import read_folder
+from ..tables.reading import read_table
+from ..tables.writers import HOLD_EXPLANATIONS, WRITERS, check_fits_excel
 from .engines import Engine, local_engine
 from .progress_file import ProgressFile
-from .writers import HOLD_EXPLANATIONS, WRITERS, check_fits_excel
 
 logger = logging.getLogger(__name__)
 
@@ -99,16 +100,16 @@ class PredictionJob:
 
     def _check_paths(self) -> None:
         if self.suffix not in WRITERS:
-            raise ValueError(f"{self.output}: the output's name must end in one of {', '.join(WRITERS)}.")
+            raise InputError(f"{self.output}: the output's name must end in one of {', '.join(WRITERS)}.")
         if self.group_by is not None and self.report is None:
-            raise ValueError("--group-by makes a comparison in the report, so it needs --report.")
+            raise InputError("--group-by makes a comparison in the report, so it needs --report.")
         if self.report and _is_same_file(self.report, self.output):
-            raise ValueError(f"{self.report}: the report and the output need different names.")
+            raise InputError(f"{self.report}: the report and the output need different names.")
         for path in filter(None, (self.output, self.report)):
             if self.file != STDIN and _is_same_file(path, self.file):
-                raise ValueError(f"{path}: this is the input, which is never overwritten. Choose another name.")
+                raise InputError(f"{path}: this is the input, which is never overwritten. Choose another name.")
             if self.file.is_dir() and self.file.resolve() in path.resolve().parents:
-                raise ValueError(f"{path}: this is inside the input folder. Write the results elsewhere.")
+                raise InputError(f"{path}: this is inside the input folder. Write the results elsewhere.")
             if path.exists() and not path.is_file():
                 raise IsADirectoryError(f"{path}: the result must be a file, but this is not one.")
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from ..modeling.explanation import Aspect, Explanation, Phrase, Sentence, Word
+from ..inference.explanation import Aspect, Explanation, Phrase, Sentence, Word
 
 _PARTS = {"words": Word, "sentences": Sentence, "phrases": Phrase, "aspects": Aspect}
 

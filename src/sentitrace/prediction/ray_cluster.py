@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from urllib.parse import urlsplit
 
+from ..common.errors import InputError
+
 _CONNECT_SECONDS = 10
 
 
@@ -50,7 +52,7 @@ def check_reachable(address: str) -> None:
         if "://" in address or not (place.hostname and place.port):
             raise ValueError
     except ValueError:
-        raise ValueError(f"--ray-address must be the head node's HOST:PORT, or auto, but is {address!r}.") from None
+        raise InputError(f"--ray-address must be the head node's HOST:PORT, or auto, but is {address!r}.") from None
     try:
         socket.create_connection((place.hostname, place.port), _CONNECT_SECONDS).close()
     except OSError as error:

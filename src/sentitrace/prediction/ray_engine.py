@@ -14,9 +14,10 @@ from typing import Any
 import torch
 
 from ..analyzer import Analyzer
+from ..common.errors import InputError
 from ..extras import require
-from ..models.backends import ModelChoice
-from ..models.loading import SHIPPED
+from ..loading.choice import ModelChoice
+from ..loading.models import SHIPPED
 from .progress_file import as_lines
 from .ray_cluster import check_reachable, ray_cluster
 
@@ -88,7 +89,7 @@ class RayEngine:
         on_gpu, cores = device != "cpu", int(resources.get("CPU", 0))
         room = int(resources.get("GPU", 0)) if on_gpu else cores
         if (self.workers or 1) > room:
-            raise ValueError(f"Each worker needs a {'GPU' if on_gpu else 'core'}, but Ray has {room}.")
+            raise InputError(f"Each worker needs a {'GPU' if on_gpu else 'core'}, but Ray has {room}.")
         fitting = room if on_gpu else min(room, max(1, int(resources.get("memory", 0) // _WORKER_BYTES)))
         return min(self.workers or fitting, chunks), on_gpu
 

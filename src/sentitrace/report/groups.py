@@ -11,9 +11,9 @@ from typing import Any
 
 from dateutil import parser
 
-from ..data.cells import cell_text
-from ..data.columns import Columns
-from ..data.grids import Table
+from ..tables.cells import cell_text
+from ..tables.columns import Columns
+from ..tables.grids import Table
 
 logger = logging.getLogger(__name__)
 

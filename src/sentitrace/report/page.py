@@ -12,10 +12,10 @@ from typing import Any
 
 import jinja2
 
-from ..configuration.label_values import SIDES
-from ..modeling.explanation import Explanation
-from ..modeling.svg_drawing import MAX_DRAWN_WORDS, visible
-from ..opinions import Opinions
+from ..common.label_values import SIDES
+from ..inference.explanation import Explanation
+from ..inference.phrase_tree import PhraseTree
+from ..inference.svg_drawing import MAX_DRAWN_WORDS, visible
 from .groups import Grouping
 from .tallies import Tally
 from .themes import Themes
@@ -73,7 +73,7 @@ class Report:
             self.polarities[group] += result.polarity or 0
         if result.polarity is not None:
             self.themes.add(result)
-            opinions = Opinions(result)
+            opinions = PhraseTree(result)
             for term in {aspect.term for aspect in result.aspects}:
                 nodes = [aspect.phrase for aspect in result.aspects if aspect.term == term]
                 node = max(nodes, key=lambda node: abs(opinions.polarity(node)))

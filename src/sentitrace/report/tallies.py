@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ..opinions import CLEAR
+from ..inference.phrase_tree import CLEAR
 from ..tokenization_tree.markup import resolve_markup
 
 QUOTES = 3

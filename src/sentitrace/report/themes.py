@@ -11,8 +11,8 @@ from importlib.resources import files
 
 import inflection
 
-from ..modeling.explanation import Explanation
-from ..opinions import Opinions
+from ..inference.explanation import Explanation
+from ..inference.phrase_tree import PhraseTree
 from .tallies import Tally
 
 THEMES = 8
@@ -46,7 +46,7 @@ class _Candidate:
     capitalised: int = 0
 
 
-def _opinion(opinions: Opinions, start: int, end: int) -> tuple[float, str]:
+def _opinion(opinions: PhraseTree, start: int, end: int) -> tuple[float, str]:
     """The polarity and text of what is said about a stretch. Without a tree, that is its sentence."""
     result = opinions.result
     if result.phrases:
@@ -65,7 +65,7 @@ class Themes:
         self.candidates: dict[tuple[str, ...], _Candidate] = {}
         self.texts = 0
 
-    def _mentions(self, opinions: Opinions) -> Iterator[tuple[tuple[str, ...], int, int]]:
+    def _mentions(self, opinions: PhraseTree) -> Iterator[tuple[tuple[str, ...], int, int]]:
         """Each candidate's key, and its first and last word."""
         words = opinions.result.words
         lower = ["", *(word.text.lower() for word in words), ""]
@@ -87,7 +87,7 @@ class Themes:
     def add(self, result: Explanation) -> None:
         """Count one text."""
         self.texts += 1
-        opinions, strongest = Opinions(result), dict[tuple[str, ...], tuple[float, str]]()
+        opinions, strongest = PhraseTree(result), dict[tuple[str, ...], tuple[float, str]]()
         for key, first, last in self._mentions(opinions):
             opinion = _opinion(opinions, result.words[first].start, result.words[last].end)
             strongest[key] = max(strongest.get(key, opinion), opinion, key=lambda one: abs(one[0]))

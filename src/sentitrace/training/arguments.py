@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from ..data import TASK_HELP
+from ..corpora import TASK_HELP
 
 
 def option(text: str, default: Any = None, **metadata: Any) -> Any:

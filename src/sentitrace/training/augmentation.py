@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from ..data.examples import Example
+from ..corpora.examples import Example
 from ..tokenization_tree.collation import TreeCollator
 from ..tokenization_tree.trees import Span, Tree
 from .rows import SIDE_LABELS, RowMaker

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ..configuration.configuration_word_vectors import WordVectorsConfig
-from ..data.tasks import task_measure
+from ..corpora.tasks import task_measure
 from .arguments import DataArguments, ModelArguments
 from .run_arguments import RunArguments
 

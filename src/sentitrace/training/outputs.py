@@ -8,8 +8,8 @@ from typing import Any
 
 import torch
 
-from ..modeling.explanation import Explanation
-from ..models.adapters import save_adapter
+from ..inference.explanation import Explanation
+from ..loading.adapters import save_adapter
 from ..tokenization_tree.processing_tree import TreeProcessor
 from .run_arguments import RunArguments
 

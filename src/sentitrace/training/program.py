@@ -9,21 +9,22 @@ from typing import Any
 import torch
 from transformers import HfArgumentParser, set_seed
 
-from ..data.examples import Example, rename_labels
-from ..data.tasks import check_task_suits, task_measure
-from ..effects.fitting import fit_heads, measure_deletions, sample_windows
+from ..common.errors import InputError
+from ..corpora.examples import Example, rename_labels
+from ..corpora.tasks import check_task_suits, task_measure
 from ..evaluation.label_matching import Judge, match_labels
 from ..evaluation.scoring import check_trees_fit, explain_all, score
 from ..hub.pushing import Upload
-from ..modeling.explainer import Explainer
-from ..models.adapters import ADAPTER_FILE, read_lora
-from ..models.loading import SHIPPED
+from ..inference.explainer import Explainer
+from ..loading.adapters import ADAPTER_FILE, read_lora
+from ..loading.models import SHIPPED
 from ..tokenization_tree.collation import TreeCollator
 from ..tokenization_tree.processing_tree import TreeProcessor
 from .arguments import DataArguments, ModelArguments
 from .augmentation import VaryingCollator
 from .corpus import gather
 from .defaults import choose_defaults
+from .heads.effects import fit_heads, measure_deletions, sample_windows
 from .lora import add_lora, merge_lora
 from .outputs import report, save_model, save_predictions
 from .resuming import checkpoint_to_resume
@@ -58,13 +59,13 @@ def _train(
     config = model.config
     masks = getattr(config, "masked_lm", False)
     if arguments.opinion_words and not masks:
-        raise ValueError("--opinion_words chooses what SentiBERT masks. Add --config_overrides masked_lm=true.")
+        raise InputError("--opinion_words chooses what SentiBERT masks. Add --config_overrides masked_lm=true.")
     opinion_words = arguments.opinion_words or ("sentiwordnet" if masks and arguments.preset else None)
     make_row = RowMaker(processor, config)
     make_row.check(splits["train"])
     if arguments.parser:
         if config.model_type != "sentibert":
-            raise ValueError("--parser gives trees to SentiBERT. This model takes none.")
+            raise InputError("--parser gives trees to SentiBERT. This model takes none.")
         make_row.parses = parse_texts(arguments.parser, splits["train"], run.device, run.per_device_eval_batch_size)
     rows = [make_row(example) for example in splits["train"]]
     collator = (
@@ -118,7 +119,7 @@ def _take_upload(run: RunArguments) -> Upload | None:
     if not run.push_to_hub:
         return None
     if not (run.do_train or run.fit_effects) or run.hub_revision:
-        raise ValueError("--push_to_hub uploads what --do_train or --fit_effects makes, to the main branch.")
+        raise InputError("--push_to_hub uploads what --do_train or --fit_effects makes, to the main branch.")
     run.push_to_hub = False
     upload = Upload(
         run.hub_model_id or Path(run.output_dir).resolve().name, run.hub_private_repo is False, run.hub_token
@@ -137,7 +138,7 @@ def run_training(argv: Sequence[str]) -> None:
     )
     arguments, data, run = parser.parse_args_into_dataclasses(list(argv), look_for_args_file=False)
     if not (run.do_train or run.fit_effects or run.do_eval or run.do_predict):
-        raise ValueError("There is nothing to do. Give --do_train, --fit_effects, --do_eval or --do_predict.")
+        raise InputError("There is nothing to do. Give --do_train, --fit_effects, --do_eval or --do_predict.")
     upload = _take_upload(run)
     set_seed(run.seed)
     corpus = gather(data, run)

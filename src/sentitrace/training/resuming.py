@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from ..data.examples import Example
+from ..corpora.examples import Example
 from .arguments import ModelArguments
 from .run_arguments import RunArguments
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..configuration.label_values import side_of
-from ..data.examples import Example
+from ..common.errors import InputError
+from ..common.label_values import side_of
+from ..corpora.examples import Example
 from ..evaluation.scoring import check_trees_fit
 from ..modeling.losses import SIDE_TARGETS
 from ..tokenization_tree.processing_tree import TreeProcessor
@@ -16,7 +17,7 @@ SIDE_LABELS = {side: f" any {side}" for side in SIDE_TARGETS}
 def side_label(config: Any, side: str, source: object) -> str:
     """The label for any of the model's classes on a side."""
     if side not in map(side_of, config.label_values):
-        raise ValueError(f"{source}: some rows are {side}, but none of the classes {config.labels} is.")
+        raise InputError(f"{source}: some rows are {side}, but none of the classes {config.labels} is.")
     return SIDE_LABELS[side]
 
 
@@ -44,7 +45,7 @@ class RowMaker:
         if self.uses_trees:
             check_trees_fit(examples, self.processor, self.config.max_tokens)
         elif unlabelled := next((example for example in examples if example.label is None), None):
-            raise ValueError(f"{unlabelled.origin}: the tree's root has no label, which this model needs.")
+            raise InputError(f"{unlabelled.origin}: the tree's root has no label, which this model needs.")
 
     def __call__(self, example: Example) -> dict[str, Any]:
         """The row, which keeps its example for `VaryingCollator`."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from transformers import TrainingArguments
 
+from ..common.errors import InputError
 from .arguments import RUN_HELP, option
 
 
@@ -50,7 +51,7 @@ class RunArguments(TrainingArguments):
                 "best",
             )
         if self.label_smoothing_factor:
-            raise ValueError("--label_smoothing_factor would replace the model's own loss, so it is not supported.")
+            raise InputError("--label_smoothing_factor would replace the model's own loss, so it is not supported.")
         do_eval, metric = self.do_eval, self.metric_for_best_model
         self.metric_for_best_model = metric or "accuracy"
         super().__post_init__()

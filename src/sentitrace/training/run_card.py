@@ -6,10 +6,10 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..data.sst import SST_TASKS
-from ..data.tasks import TASKS
+from ..corpora.sst import SST_TASKS
+from ..corpora.tasks import TASKS
 from ..hub.cards import Provenance, write_card
-from ..modeling.explainer import Explainer
+from ..inference.explainer import Explainer
 from .arguments import DataArguments
 from .run_arguments import RunArguments
 

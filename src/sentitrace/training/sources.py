@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..data.columns import Columns
-from ..data.examples import Example, rename_labels, usable
-from ..data.files import read_examples
+from ..common.errors import InputError
+from ..corpora.examples import Example, rename_labels, usable
+from ..corpora.labelled_files import read_examples
 from ..evaluation.label_matching import Judge, match_labels
+from ..tables.columns import Columns
 from .arguments import DataArguments
 from .corpus import divide
 from .rows import side_label
@@ -47,7 +48,7 @@ def read_sources(data: DataArguments, config: Any, seed: int) -> list[Source]:
     paths = [Path(file) for file in data.extra_files or []]
     weights = data.extra_weights or [1.0] * len(paths)
     if len(weights) != len(paths) or not all(0 < weight < float("inf") for weight in weights):
-        raise ValueError(f"--extra_weights needs a number above 0 for each of the {len(paths)} --extra_files.")
+        raise InputError(f"--extra_weights needs a number above 0 for each of the {len(paths)} --extra_files.")
     sources = []
     for name, path, weight in zip(_names(paths), paths, weights, strict=True):
         examples, judge = match_labels(config, usable(_read(path, data)))

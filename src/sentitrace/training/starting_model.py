@@ -9,9 +9,10 @@ from typing import Any
 
 from transformers import AutoTokenizer
 
-from ..configuration.label_values import evenly_spaced
-from ..data.examples import Corpus, find_labels, label_key
-from ..models.loading import MODEL_CLASSES, load_model, stored_model_type
+from ..common.errors import InputError
+from ..common.label_values import evenly_spaced
+from ..corpora.examples import Corpus, find_labels, label_key
+from ..loading.models import MODEL_CLASSES, load_model, stored_model_type
 from .arguments import ModelArguments
 from .static_encoder import static_encoder
 
@@ -32,14 +33,14 @@ def _parse_overrides(text: str | None, config_class: Any) -> dict[str, Any]:
     for item in text.split(",") if text else []:
         name, _, written = (part.strip() for part in item.partition("="))
         if type(defaults.get(name)) not in (bool, int, float, str):
-            raise ValueError(f"--config_overrides: {name!r} is not a setting of {config_class.__name__}.")
+            raise InputError(f"--config_overrides: {name!r} is not a setting of {config_class.__name__}.")
         kind = type(defaults[name])
         try:
             value = written if kind is str else json.loads(written.lower())
         except ValueError:
             value = None
         if type(value) is not kind and (type(value), kind) != (int, float):
-            raise ValueError(
+            raise InputError(
                 f"--config_overrides: {name} takes a value like {json.dumps(defaults[name])}, not {written!r}."
             )
         overrides[name] = value
@@ -56,11 +57,11 @@ def choose_classes(corpus: Corpus, label_order: Sequence[str] | None) -> tuple[l
         )
         labels = [item.strip() for item in items]
         if len(set(map(label_key, labels))) < max(len(labels), 2):
-            raise ValueError(f"--label_order needs two or more distinct labels, but has {labels}.")
+            raise InputError(f"--label_order needs two or more distinct labels, but has {labels}.")
         return labels, evenly_spaced(len(labels))
     labels = list(corpus.labels or find_labels(corpus.splits["train"]))
     if not 2 <= len(labels) <= MAX_CLASSES:
-        raise ValueError(
+        raise InputError(
             f"Training needs from 2 to {MAX_CLASSES:,} classes, but the data has {len(labels):,}: {labels[:3]}. "
             "Check the label column."
         )
@@ -70,7 +71,7 @@ def choose_classes(corpus: Corpus, label_order: Sequence[str] | None) -> tuple[l
 def _from_vectors(arguments: ModelArguments, settings: dict[str, Any], texts: Sequence[str]) -> tuple[Any, Any]:
     kind, path = arguments.model_type, Path(arguments.model_name_or_path)
     if kind not in _PAPER_ON_VECTORS or arguments.lora_rank:
-        raise ValueError(f"{path} is taken for word vectors, which suit neither --model_type plain nor --lora_rank.")
+        raise InputError(f"{path} is taken for word vectors, which suit neither --model_type plain nor --lora_rank.")
     model_class, (encoder, tokenizer) = MODEL_CLASSES[kind], static_encoder(path, texts)
     preset = model_class.config_class.paper_preset | _PAPER_ON_VECTORS[kind] if arguments.preset else {}
     settings = preset | settings | {"encoder_name": path.name}
@@ -84,7 +85,7 @@ def _from_encoder(
 ) -> tuple[Any, Any]:
     name, revision = arguments.model_name_or_path, arguments.model_revision
     if arguments.model_type is None:
-        raise ValueError(f"'{name}' is a plain encoder, so give --model_type tracenet, sentibert or plain.")
+        raise InputError(f"'{name}' is a plain encoder, so give --model_type tracenet, sentibert or plain.")
     model_class = MODEL_CLASSES[arguments.model_type]
     settings = _parse_overrides(arguments.config_overrides, model_class.config_class)
     settings |= {"id2label": dict(enumerate(labels)), "label_values": label_values}
@@ -113,7 +114,7 @@ def _reconfigure(model: Any, tokenizer: Any, overrides: dict[str, Any]) -> Any:
         for one in (model, changed)
     )
     if old != new:
-        raise ValueError(
+        raise InputError(
             "--config_overrides cannot change the size of a trained model. Start from its encoder instead."
         )
     changed.load_state_dict(model.state_dict(), strict=False)
@@ -126,7 +127,7 @@ def is_encoder(arguments: ModelArguments) -> bool:
         return True
     found = stored_model_type(arguments.model_name_or_path, arguments.model_revision)
     if found in MODEL_CLASSES and arguments.model_type not in (None, found):
-        raise ValueError(f"--model_type is {arguments.model_type}, but '{arguments.model_name_or_path}' is a {found}.")
+        raise InputError(f"--model_type is {arguments.model_type}, but '{arguments.model_name_or_path}' is a {found}.")
     return found not in MODEL_CLASSES
 
 
@@ -136,7 +137,7 @@ def starting_model(
     """The model and its tokenizer, for training on `texts`. `classes` is None when the run does not train."""
     if is_encoder(arguments):
         if classes is None:
-            raise ValueError(f"'{arguments.model_name_or_path}' is a plain encoder, which needs --do_train.")
+            raise InputError(f"'{arguments.model_name_or_path}' is a plain encoder, which needs --do_train.")
         return _from_encoder(arguments, *classes, texts)
     model, tokenizer = load_model(arguments.model_name_or_path, arguments.model_revision)
     if classes is not None and model.effect_head is not None:

@@ -10,7 +10,7 @@ from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, pr
 from transformers import PreTrainedTokenizerFast
 
 from ..configuration.configuration_word_vectors import WordVectorsConfig
-from ..data.word_vectors import read_word_vectors
+from ..corpora.word_vectors import read_word_vectors
 from ..modeling.modeling_word_vectors import WordVectorsModel
 
 logger = logging.getLogger(__name__)

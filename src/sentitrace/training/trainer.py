@@ -10,10 +10,10 @@ from torch.nn.utils import parameters_to_vector
 from transformers import Trainer
 from transformers.trainer_pt_utils import LengthGroupedSampler
 
-from ..data.examples import Example
+from ..corpora.examples import Example
 from ..evaluation.label_matching import Judge
 from ..evaluation.scoring import explain_all, score, score_texts
-from ..modeling.explainer import Explainer
+from ..inference.explainer import Explainer
 from .resuming import whole_checkpoints
 from .sources import Source
 

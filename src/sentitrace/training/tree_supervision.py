@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..data.examples import Example
-from ..modeling.window_reader import WindowReader
-from ..models.loading import load_model
+from ..common.errors import InputError
+from ..corpora.examples import Example
+from ..inference.predictor import WindowReader
+from ..loading.models import load_model
 
 
 def thin_labels(examples: Sequence[Example], share: float, seed: int) -> list[Example]:
@@ -28,7 +29,7 @@ def parse_texts(name: str, examples: Sequence[Example], device: Any, batch_size:
     """The `node_spans` and `node_children` that the model `name` gives each text that has no tree and fits a window."""
     model, tokenizer = load_model(name)
     if model.config.model_type != "sentibert" or not model.span_scorer.is_trained.all():
-        raise ValueError(f"--parser needs a SentiBERT model that has learned from trees, which '{name}' is not.")
+        raise InputError(f"--parser needs a SentiBERT model that has learned from trees, which '{name}' is not.")
     reader, parses = WindowReader(model.to(device), tokenizer), {}
     texts = sorted({example.text for example in examples if example.tree is None}, key=lambda text: (len(text), text))
     for start in range(0, len(texts), batch_size):

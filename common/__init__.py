@@ -1,0 +1,1 @@
+"""What every layer shares. This code travels inside every checkpoint, and needs only Python itself."""

@@ -1,0 +1,1 @@
+"""From text to `Explanation`, in NumPy. This code travels inside every checkpoint, and imports no torch."""

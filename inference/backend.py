@@ -1,0 +1,86 @@
+"""The boundary between running a network and making an explanation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from ..tokenization_tree.windows import Window
+from .notices import Notice
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelInfo:
+    """What a model is and can give. Code above a backend asks this, and never the model's type.
+
+    Attributes:
+        labels: The class names, in the order of the probabilities.
+        label_values: Each class's place from -1 to 1; None if the classes have no order.
+        window_size: The most tokens, special ones included, in a window of text.
+        max_tokens: The most that the encoder can read at all, which limits a given tree; None for no limit.
+        batch_tokens: The number of padded tokens past which a larger batch is no faster; None for no such number.
+        languages: The languages that the model knows, such as "en"; empty if it does not say.
+        has_trees: Whether it gives a tree of labelled phrases.
+        has_effects: Whether it has an effect head that was fitted on the model as it is now.
+        layer_count: How many layers of word weights it gives.
+        notices: What every result of this model should warn of.
+        identity: A digest that differs between backends whose answers differ.
+    """
+
+    labels: tuple[str, ...]
+    label_values: tuple[float, ...] | None
+    window_size: int
+    max_tokens: int | None = None
+    batch_tokens: int | None = None
+    languages: tuple[str, ...] = ()
+    has_trees: bool = False
+    has_effects: bool = False
+    layer_count: int = 0
+    notices: tuple[Notice, ...] = ()
+    identity: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreeOutput:
+    """A window's tree, with its nodes numbered as in `Tree`.
+
+    Attributes:
+        spans: nodes × 2; each node's words, end exclusive.
+        children: nodes × 2; -1 for a word.
+        probabilities: nodes × classes.
+        attention: nodes × 3, to the left child, the node itself and the right child; None if the model has none.
+    """
+
+    spans: np.ndarray
+    children: np.ndarray
+    probabilities: np.ndarray
+    attention: np.ndarray | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class WindowOutput:
+    """What a model makes of one window, without padding.
+
+    Attributes:
+        probabilities: classes.
+        tree: Its tree, if the model has trees.
+        item_weights: layers × tokens, if the model has layers.
+        effects: words × 1, on polarity; or words × classes, if the classes have no order. None unless asked for.
+    """
+
+    probabilities: np.ndarray
+    tree: TreeOutput | None = None
+    item_weights: np.ndarray | None = None
+    effects: np.ndarray | None = None
+
+
+class Backend(Protocol):
+    """Runs a network."""
+
+    @property
+    def info(self) -> ModelInfo:
+        """What the model is and can give now. Training it changes that."""
+
+    def run(self, windows: Sequence[Window], *, effects: bool = False) -> list[WindowOutput]:
+        """Run windows as one batch. Ask only for what `info` says the model has."""

@@ -1,0 +1,65 @@
+"""The one way from texts to explanations, which `Analyzer`, the pipeline, the endpoint and every command take."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+from ..tokenization_tree.texts import MAX_TEXT_LENGTH, as_text
+from ..tokenization_tree.windows import Window
+from .aspects import AspectFinder
+from .assembly import assemble
+from .backend import WindowOutput
+from .deletion import leave_one_out
+from .explanation import Explanation
+from .language import is_plainly_not_english
+from .notices import BLANK_TEXT, NOT_ENGLISH, STALE_EFFECTS, Notice, text_too_long
+from .predictor import Predictor
+
+
+@dataclass(frozen=True)
+class _Input:
+    """A text and its windows, or else the reason that it has none."""
+
+    text: str
+    windows: Sequence[Window] = ()
+    refusal: Notice | None = None
+
+
+class Explainer(Predictor):
+    """Explains texts with any backend."""
+
+    def __call__(
+        self, texts: Iterable[object], aspects: Iterable[str] | None = None, *, exact: bool = False
+    ) -> list[Explanation]:
+        """Explain each text, in the order given. The options are those of `Analyzer`."""
+        add_aspects = AspectFinder(() if aspects is None else aspects, self.info)
+        inputs = [self._read(as_text(text)) for text in texts]
+        windows = [item.windows for item in inputs]
+        if exact:
+            outputs = self._run_exactly(windows)
+            notices = [notice for notice in self.info.notices if notice != STALE_EFFECTS]
+        else:
+            outputs = self.run_texts(windows, effects=self.info.has_effects)
+            notices = list(self.info.notices)
+        return [add_aspects(self._explain(item, output, notices)) for item, output in zip(inputs, outputs, strict=True)]
+
+    def _read(self, text: str) -> _Input:
+        if len(text) > MAX_TEXT_LENGTH:
+            return _Input(text, refusal=text_too_long(len(text)))
+        windows = self.reader.windows(text)
+        return _Input(text, windows) if windows else _Input(text, refusal=BLANK_TEXT)
+
+    def _run_exactly(self, texts: Sequence[Sequence[Window]]) -> list[list[WindowOutput]]:
+        """As `run_texts`, with effects that are measured by leaving out each word."""
+        windows = list(chain.from_iterable(texts))
+        outputs = self.run(windows)
+        effects = leave_one_out(self, windows, outputs)
+        measured = (replace(output, effects=exact) for output, exact in zip(outputs, effects, strict=True))
+        return [list(islice(measured, len(text))) for text in texts]
+
+    def _explain(self, item: _Input, outputs: Sequence[WindowOutput], notices: Sequence[Notice]) -> Explanation:
+        if item.refusal is not None:
+            return Explanation(text=item.text, warnings=[item.refusal.text], warning_codes=[item.refusal.code])
+        if self.info.languages == ("en",) and is_plainly_not_english(item.text):
+            notices = [*notices, NOT_ENGLISH]
+        return assemble(self.info, item.windows, outputs, notices)

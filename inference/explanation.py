@@ -1,0 +1,93 @@
+"""The result of explaining a text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, is_dataclass
+from typing import Any, Self
+
+from .parts import Aspect, Phrase, Sentence, Word
+from .stored_results import read_fields
+from .svg_drawing import draw_svg, escape_text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    """The sentiment of a text, and the reasons.
+
+    Attributes:
+        text: The input, unchanged.
+        label: The most probable class; None for a text that is blank or over the limit.
+        score: That class's probability.
+        probabilities: Every class's probability, by name.
+        polarity: The expected value of the classes' `label_values`; None if they have no order.
+        sentiment: "negative", "neutral" or "positive", whichever side has the most probability; None likewise.
+        confidence: That side's probability; None likewise.
+        words: Every word.
+        sentences: Every sentence. TraceNet gives only their offsets.
+        phrases: SentiBERT's nodes: a tree for each window, each parent before its children.
+        aspects: Each mention of the terms that were asked for, in the order of the text.
+        layers: TraceNet's weights, layers × words. Empty for SentiBERT.
+        attention_to_children: Each phrase's attention to its left child, itself and its right child.
+        warnings: Anything that the caller should know.
+        warning_codes: A stable code for each of `warnings`.
+
+    Example:
+        >>> import sentitrace
+        >>> result = sentitrace.load("sentibert-mini")("I don't like it.")
+        >>> result.sentiment, [word.text for word in result.words]
+        ('negative', ['I', 'do', "n't", 'like', 'it', '.'])
+        >>> sentitrace.Explanation.from_dict(result.to_dict()) == result
+        True
+    """
+
+    text: str
+    label: str | None = None
+    score: float | None = None
+    probabilities: dict[str, float] = field(default_factory=dict)
+    polarity: float | None = None
+    sentiment: str | None = None
+    confidence: float | None = None
+    words: list[Word] = field(default_factory=list)
+    sentences: list[Sentence] = field(default_factory=list)
+    phrases: list[Phrase] = field(default_factory=list)
+    aspects: list[Aspect] = field(default_factory=list)
+    layers: list[list[float]] = field(default_factory=list, repr=False)
+    attention_to_children: list[list[float]] = field(default_factory=list, repr=False)
+    warnings: list[str] = field(default_factory=list)
+    warning_codes: list[str] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as plain values, ready for JSON."""
+        return {name: _plain(value) for name, value in vars(self).items()}
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, object]) -> Self:
+        """Undo `to_dict`, for a result of this release or an earlier one. Other keys are ignored.
+
+        A row of the JSON Lines or Parquet that `sentitrace predict` wrote will do.
+        """
+        return cls(**read_fields(stored))
+
+    def to_svg(self) -> str:
+        """A drawing of the words' effects, under SentiBERT's tree or TraceNet's layers of weights."""
+        return draw_svg(self)
+
+    def _repr_html_(self) -> str:
+        items = []
+        for aspect in self.aspects:
+            phrase = self.phrases[aspect.phrase]
+            items.append(f"{aspect.term}: {aspect.label}, in “{self.text[phrase.start : phrase.end]}”")
+        html = f'<div style="overflow-x: auto">{self.to_svg()}</div>'
+        if items:
+            html += "<ul>" + "".join(f"<li>{escape_text(item)}</li>" for item in items) + "</ul>"
+        return html
+
+
+def _plain(value: object) -> object:
+    """As `dataclasses.asdict`, without its slow deep copy of every number."""
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return dict(value)
+    if is_dataclass(value):
+        return {name: _plain(item) for name, item in vars(value).items()}
+    return value

@@ -1,0 +1,56 @@
+"""Every warning that a result can carry. A code never changes; its text may."""
+
+from dataclasses import dataclass
+
+from ..tokenization_tree.texts import MAX_TEXT_LENGTH
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning: a code for programs, and a text for people."""
+
+    code: str
+    text: str
+
+
+BLANK_TEXT = Notice("blank_text", "The text is blank.")
+NOT_ENGLISH = Notice("other_language", "The text does not look like English, which is all that this model knows.")
+UNTRAINED_TREES = Notice(
+    "untrained_trees",
+    "This model's trees are untrained: it never saw a tree, so its phrases are arbitrary. Training from "
+    "sentibert-roberta, which has a parser, is the better start.",
+)
+UNTRAINED_PHRASE_LABELS = Notice(
+    "untrained_phrase_labels",
+    "This model's phrase labels are untrained: it learned its classes from whole texts alone, so the labels of "
+    "phrases and sentences are rough guesses.",
+)
+STALE_EFFECTS = Notice(
+    "stale_effects",
+    "This model has changed since its word effects were fitted, so they are left out. Fit them again with "
+    "`sentitrace train --fit_effects`, or ask for exact ones.",
+)
+
+
+def text_too_long(length: int) -> Notice:
+    """The warning that stands in for the result of a text over the limit."""
+    return Notice("text_too_long", f"The text has {length:,} characters; the limit is {MAX_TEXT_LENGTH:,}. Split it.")
+
+
+# How each warning begins in results that were stored without codes.
+_STORED_OPENINGS = {
+    "The text is blank": "blank_text",
+    "The text has ": "text_too_long",
+    "The text does not look like English": "other_language",
+    "This model's trees are untrained": "untrained_trees",
+    "This model's phrase labels are untrained": "untrained_phrase_labels",
+    "This model has changed since its word effects": "stale_effects",
+}
+
+
+def code_of(warning: str) -> str:
+    """The code of a warning that was stored without one."""
+    for opening, code in _STORED_OPENINGS.items():
+        if warning.startswith(opening):
+            return code
+    return "other"

@@ -1,0 +1,79 @@
+"""Runs a backend over any number of windows, and combines the windows of a text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+import numpy as np
+
+from ..common.errors import InputError
+from ..tokenization_tree.text_reader import TextReader, Tokenizer
+from ..tokenization_tree.windows import Window
+from .backend import Backend, WindowOutput
+
+DEFAULT_BATCH_SIZE = 32
+_TEXTS_AT_ONCE = 2048
+
+
+def plan_batches(windows: Sequence[Window], batch_size: int, batch_tokens: int | None) -> Iterator[list[int]]:
+    """Indices of windows of similar length: at most `batch_size` and, but for a lone one, `batch_tokens` padded."""
+    lengths = [(len(window.input_ids), len(window.words)) for window in windows]
+    batch: list[int] = []
+    for index in sorted(range(len(windows)), key=lengths.__getitem__):
+        padded_tokens = (len(batch) + 1) * len(windows[index].input_ids)
+        is_too_large = batch_tokens is not None and padded_tokens > batch_tokens
+        if batch and (len(batch) == batch_size or is_too_large):
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
+
+
+def window_shares(windows: Sequence[Window]) -> list[float]:
+    """Each window's part in its text's prediction."""
+    total = sum(window.size for window in windows)
+    return [window.size / total for window in windows]
+
+
+def text_probabilities(windows: Sequence[Window], outputs: Sequence[WindowOutput]) -> np.ndarray:
+    """A text's probabilities: its windows', averaged by their sizes."""
+    return np.array(window_shares(windows)) @ np.array([output.probabilities for output in outputs])
+
+
+class Predictor:
+    """A backend, with the reader that makes its windows.
+
+    Attributes:
+        info: The backend's, as it was when this was made. Make a new predictor once the model has been trained.
+    """
+
+    def __init__(self, backend: Backend, tokenizer: Tokenizer, batch_size: int = DEFAULT_BATCH_SIZE) -> None:
+        if batch_size < 1:
+            raise InputError(f"batch_size must be at least 1, but is {batch_size}.")
+        self.backend = backend
+        self.info = backend.info
+        self.reader = TextReader(tokenizer, self.info.window_size)
+        self.batch_size = batch_size
+
+    def run(self, windows: Sequence[Window], *, effects: bool = False) -> list[WindowOutput]:
+        """Each window's output, in the order given."""
+        outputs: dict[int, WindowOutput] = {}
+        for indices in plan_batches(windows, self.batch_size, self.info.batch_tokens):
+            batch = [windows[index] for index in indices]
+            outputs.update(zip(indices, self.backend.run(batch, effects=effects), strict=True))
+        return [outputs[index] for index in range(len(windows))]
+
+    def run_texts(self, texts: Sequence[Sequence[Window]], *, effects: bool = False) -> list[list[WindowOutput]]:
+        """The outputs of each text's windows. Windows of different texts share batches."""
+        outputs = iter(self.run(list(chain.from_iterable(texts)), effects=effects))
+        return [list(islice(outputs, len(windows))) for windows in texts]
+
+    def probabilities(self, texts: Iterable[Sequence[Window]]) -> np.ndarray:
+        """Each text's probabilities, texts × classes. For one without windows, all classes are equally likely."""
+        classes = len(self.info.labels)
+        rows = []
+        remaining = iter(texts)
+        while chunk := list(islice(remaining, _TEXTS_AT_ONCE)):
+            for windows, outputs in zip(chunk, self.run_texts(chunk), strict=True):
+                rows.append(text_probabilities(windows, outputs) if windows else np.full(classes, 1 / classes))
+        return np.array(rows).reshape(-1, classes)

@@ -1,0 +1,135 @@
+"""The backend that runs a torch model of ours."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+from transformers import PreTrainedModel
+
+from ..configuration.configuration_base import SentiTraceConfig
+from ..inference.backend import ModelInfo, TreeOutput, WindowOutput
+from ..inference.notices import STALE_EFFECTS
+from ..tokenization_tree.features import pad_rows
+from ..tokenization_tree.windows import Window
+from .effect_head import word_states
+from .fitted_head import fingerprint, sample_weights
+from .window_batch import WindowBatch
+
+# A core is at full speed with this many tokens. More only adds padding, and leaves its cache.
+_TOKENS_PER_THREAD = 512
+
+
+def batch_tokens(device: torch.device) -> int | None:
+    """The number of padded tokens past which a larger batch is no faster on a device."""
+    return _TOKENS_PER_THREAD * torch.get_num_threads() if device.type == "cpu" else None
+
+
+def window_inputs(windows: Sequence[Window], config: SentiTraceConfig, device: torch.device) -> dict[str, torch.Tensor]:
+    """The `forward` arguments for a batch of windows."""
+    pad_token_id = getattr(config.text_config, "pad_token_id", None) or 0
+    arrays = pad_rows([window.features() for window in windows], pad_token_id)
+    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
+
+
+@contextmanager
+def predicting(model: torch.nn.Module) -> Iterator[None]:
+    """Switch off dropout and gradients for a while."""
+    was_training = model.training
+    if was_training:
+        model.eval()
+    try:
+        with torch.no_grad():
+            yield
+    finally:
+        if was_training:
+            model.train()
+
+
+class TorchBackend:
+    """Runs a model on the device where it is."""
+
+    def __init__(self, model: PreTrainedModel) -> None:
+        self.model = model
+
+    @property
+    def info(self) -> ModelInfo:
+        """What the model is and can give now."""
+        model, config = self.model, self.model.config
+        current = fingerprint(model)
+        has_effects = model.effect_head is not None and model.effect_head.was_fitted_on(current)
+        notices = model._notices()
+        if model.effect_head is not None and not has_effects:
+            notices.append(STALE_EFFECTS)
+        return ModelInfo(
+            labels=tuple(config.labels),
+            label_values=None if config.label_values is None else tuple(config.label_values),
+            window_size=config.window_size,
+            max_tokens=config.max_tokens,
+            batch_tokens=batch_tokens(model.device),
+            languages=(config.language,) if config.language else (),
+            has_trees=config.has_trees,
+            has_effects=has_effects,
+            layer_count=config.layer_count,
+            notices=tuple(notices),
+            identity=self._identity(current),
+        )
+
+    def _identity(self, current: torch.Tensor) -> str:
+        config = self.model.config
+        digest = hashlib.sha256(repr((config.labels, config.window_size, config.language)).encode())
+        digest.update(current.numpy().tobytes())
+        if self.model.effect_head is not None:
+            digest.update(sample_weights(list(self.model.effect_head.parameters())).numpy().tobytes())
+        return digest.hexdigest()
+
+    def encode(self, batch: WindowBatch) -> Sequence[torch.Tensor]:
+        """The encoder's hidden states."""
+        return self.model.encode(batch)
+
+    def run(self, windows: Sequence[Window], *, effects: bool = False) -> list[WindowOutput]:
+        """Run windows as one batch."""
+        model = self.model
+        inputs = window_inputs(windows, model.config, model.device)
+        batch = WindowBatch.build(model.config, **inputs)
+        with predicting(model):
+            hidden_states = self.encode(batch)
+            tensors = dict(model(**inputs, encoder_outputs=hidden_states, output_attentions=True, return_dict=True))
+            tensors.pop("attention_to_tokens", None)
+            tensors["probabilities"] = tensors.pop("logits").float().softmax(-1)
+            if "node_logits" in tensors:
+                tensors["node_probabilities"] = tensors.pop("node_logits").float().softmax(-1)
+            if effects:
+                states = word_states(hidden_states, batch.word_tokens)
+                tensors["effects"] = model.effect_head(states, tensors["probabilities"], batch.word_mask)
+        arrays = {name: _to_numpy(tensor) for name, tensor in tensors.items()}
+        return [_window_output(window, arrays, row) for row, window in enumerate(windows)]
+
+
+def _to_numpy(tensor: torch.Tensor) -> np.ndarray:
+    if tensor.is_floating_point():
+        tensor = tensor.float()
+    return tensor.cpu().numpy()
+
+
+def _window_output(window: Window, arrays: Mapping[str, np.ndarray], row: int) -> WindowOutput:
+    """One row of a batch's arrays, without its padding."""
+    words = len(window.words)
+    nodes = 2 * words - 1
+    tree = item_weights = effects = None
+    if "node_spans" in arrays:
+        attention = arrays.get("attention_to_children")
+        tree = TreeOutput(
+            spans=arrays["node_spans"][row, :nodes],
+            children=arrays["node_children"][row, :nodes],
+            probabilities=arrays["node_probabilities"][row, :nodes],
+            attention=None if attention is None else attention[row, :nodes],
+        )
+    if "item_weights" in arrays:
+        item_weights = arrays["item_weights"][row, :, : len(window.input_ids)]
+    if "effects" in arrays:
+        effects = arrays["effects"][row, :words]
+    return WindowOutput(
+        probabilities=arrays["probabilities"][row], tree=tree, item_weights=item_weights, effects=effects
+    )

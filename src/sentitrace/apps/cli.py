@@ -1,0 +1,294 @@
+"""The command line. Each command imports what it needs when it runs, so that --help answers at once."""
+
+import gc
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .. import __version__
+from ..common.errors import InputError
+from ..corpora import TASK_HELP
+from ..extras import require
+from ..loading import DEFAULT_MODEL
+from .console import clear_errors, printable
+
+if TYPE_CHECKING:
+    from ..analyzer import Analyzer
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+class Backend(StrEnum):
+    """What runs the model."""
+
+    TORCH = "torch"
+    ONNX = "onnx"
+
+
+class Engine(StrEnum):
+    """What shares out the rows."""
+
+    LOCAL = "local"
+    RAY = "ray"
+
+
+_MODEL_HELP = "A shipped name (sentibert-roberta, tracenet-roberta, sentibert-mini), a folder or a Hub id."
+ModelArgument = Annotated[str, typer.Argument(help=_MODEL_HELP)]
+AspectOption = Annotated[
+    list[str] | None, typer.Option("--aspect", metavar="TERM", help="A thing to report the sentiment of; repeatable.")
+]
+DeviceOption = Annotated[str | None, typer.Option(help="Such as cpu or cuda:0. By default, a GPU if there is one.")]
+BackendOption = Annotated[Backend, typer.Option(help="What runs the model. onnx is faster on a CPU, in int8.")]
+BatchSizeOption = Annotated[int, typer.Option(min=1, help="The most windows that the encoder reads at once.")]
+RevisionOption = Annotated[str | None, typer.Option(help="The branch, tag or commit of a Hub model.")]
+
+
+def _quieten() -> None:
+    """Hide transformers' bars for reading and writing weights, but not the Hub's for a download."""
+    from huggingface_hub.utils import are_progress_bars_disabled, enable_progress_bars
+    from transformers.utils import logging
+
+    shows_downloads = not are_progress_bars_disabled()
+    logging.disable_progress_bar()
+    if shows_downloads:
+        enable_progress_bars()
+
+
+def _load(model: str, device: str | None, backend: Backend, revision: str | None) -> "Analyzer":
+    from ..analyzer import load
+
+    _quieten()
+    return load(model, device=device, backend=backend.value, revision=revision)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """The sentiment of a text, and the reasons."""
+
+
+def _texts(arguments: Sequence[str]) -> Iterator[str]:
+    from ..tables.decoding import read_stdin_lines
+
+    for argument in arguments:
+        yield from read_stdin_lines() if argument == "-" else [argument]
+
+
+@app.command()
+def explain(
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help='The texts. "-" reads one a line from stdin.')],
+    model: Annotated[str, typer.Option(help=_MODEL_HELP)] = DEFAULT_MODEL,
+    aspects: AspectOption = None,
+    exact: Annotated[bool, typer.Option("--exact", help="Measure effects by leaving out each word; slower.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object a line.")] = False,
+    device: DeviceOption = None,
+    backend: BackendOption = Backend.TORCH,
+    batch_size: BatchSizeOption = 32,
+    revision: RevisionOption = None,
+) -> None:
+    """Show each text's label, the words that moved it, and its phrase tree or key words."""
+    from .terminal_drawing import draw
+
+    inputs = list(_texts(texts))
+    analyzer = _load(model, device, backend, revision)
+    step = 32 * batch_size
+    for start in range(0, len(inputs), step):
+        for result in analyzer(inputs[start : start + step], aspects, exact=exact, batch_size=batch_size):
+            if as_json:
+                print(json.dumps(result.to_dict()))
+            else:
+                draw(result)
+
+
+@app.command()
+def predict(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            help='CSV, TSV, Excel, JSON, JSON Lines, Parquet or lines, or a folder of them. "-" reads stdin.'
+        ),
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .tsv, .xlsx, .jsonl or .parquet file.")],
+    model: Annotated[str, typer.Option(help=_MODEL_HELP)] = DEFAULT_MODEL,
+    text_column: Annotated[str | None, typer.Option(help="The text's column, if it is not plain.")] = None,
+    aspects: AspectOption = None,
+    report: Annotated[Path | None, typer.Option(metavar="PAGE.html", help="Also write a report.")] = None,
+    group_by: Annotated[str | None, typer.Option(help="A column to compare in the report; dates go by month.")] = None,
+    engine: Annotated[Engine, typer.Option(help="What shares out the rows.")] = Engine.LOCAL,
+    ray_address: Annotated[
+        str | None, typer.Option(help="A Ray cluster's HOST:PORT, or auto. By default, a local Ray.")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="Ray's workers. By default, one a GPU or core.")] = None,
+    device: DeviceOption = None,
+    backend: BackendOption = Backend.TORCH,
+    batch_size: BatchSizeOption = 32,
+    revision: RevisionOption = None,
+) -> None:
+    """Score every row of a file. Run the same command again to go on after an interruption."""
+    if engine is Engine.LOCAL and (ray_address or workers):
+        raise InputError("--ray-address and --workers go with --engine ray.")
+    from ..prediction.job import PredictionJob
+
+    job = PredictionJob(file, output, text_column, aspects or [], report, group_by)
+    if engine is Engine.RAY:
+        from ..loading.choice import ModelChoice
+        from ..prediction.ray_engine import RayEngine
+
+        choice = ModelChoice(model, device, backend.value, revision)
+        on_ray = RayEngine(choice, batch_size, ray_address or os.environ.get("RAY_ADDRESS") or None, workers)
+        # Loading it here too finds any fault before Ray starts, and fills the caches that local workers read.
+        summary = job.run(_load(model, "cpu", backend, revision), batch_size, on_ray)
+    else:
+        summary = job.run(_load(model, device, backend, revision), batch_size)
+    print(printable(f"Wrote {' and '.join(map(str, filter(None, [output, report])))}: {summary}."))
+
+
+@app.command()
+def demo(
+    model: Annotated[str, typer.Option(help="The model to offer first, beside the shipped ones.")] = DEFAULT_MODEL,
+    host: Annotated[str, typer.Option(help="The address to listen on. The page has no login.")] = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default, the first free from 7860.")] = None,
+    device: DeviceOption = None,
+    backend: BackendOption = Backend.TORCH,
+    batch_size: BatchSizeOption = 32,
+    revision: RevisionOption = None,
+) -> None:
+    """Open a page on which to type a text or drop a file."""
+    require("demo")
+    from ..loading.models import SHIPPED, stored_model_type
+    from .demo import serve
+
+    stored_model_type(model, revision)
+    models = list(dict.fromkeys([model, *SHIPPED]))
+    serve(
+        models, lambda name: _load(name, device, backend, revision if name == model else None), batch_size, host, port
+    )
+
+
+@app.command()
+def evaluate(
+    model: ModelArgument,
+    task: Annotated[str | None, typer.Option(help=TASK_HELP)] = None,
+    data_dir: Annotated[Path | None, typer.Option(help="The task's folder. Without it, it is downloaded.")] = None,
+    split: Annotated[str | None, typer.Option(help="The task's train, dev or test split. By default, test.")] = None,
+    file: Annotated[Path | None, typer.Option(help="A labelled table, or a Penn tree file.")] = None,
+    text_column: Annotated[str | None, typer.Option(help="The file's text column.")] = None,
+    label_column: Annotated[str | None, typer.Option(help="The file's label column.")] = None,
+    analysis: Annotated[bool, typer.Option("--analysis", help="Also bin phrases by difficulty and negation.")] = False,
+    attacks: Annotated[bool, typer.Option("--attacks", help="Also score under TraceNet's eight attacks.")] = False,
+    against: Annotated[str | None, typer.Option(metavar="MODEL", help="A model to compare with, by t-test.")] = None,
+    draws: Annotated[int, typer.Option(min=1, help="How often each random attack is drawn.")] = 10,
+    vectors: Annotated[Path | None, typer.Option(help="Word vectors for --attacks. By default, NLTK's sample.")] = None,
+    sentiwordnet: Annotated[Path | None, typer.Option(help="SentiWordNet for --attacks. By default, NLTK's.")] = None,
+    explanations: Annotated[
+        bool, typer.Option("--explanations", help="Also compare ways to rank words. It needs no labels.")
+    ] = False,
+    max_explained: Annotated[int, typer.Option(min=1, help="How many texts --explanations samples.")] = 100,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object, with fractions.")] = False,
+    device: DeviceOption = None,
+    backend: BackendOption = Backend.TORCH,
+    batch_size: BatchSizeOption = 32,
+    revision: RevisionOption = None,
+) -> None:
+    """Measure a model, ours or any transformers classifier, on a task or on a labelled file."""
+    from ..evaluation.job import EvaluationJob
+    from ..evaluation.printing import print_scores
+    from ..loading.choice import ModelChoice
+    from ..tables.columns import Columns
+
+    job = EvaluationJob(
+        task,
+        data_dir,
+        split,
+        file,
+        Columns(text_column, label_column),
+        analysis=analysis,
+        attacks=attacks,
+        against=against,
+        draws=draws,
+        vectors=vectors,
+        sentiwordnet=sentiwordnet,
+        explanations=explanations,
+        max_explained=max_explained,
+    )
+    _quieten()
+    scores = job.run(ModelChoice(model, device, backend.value, revision), batch_size)
+    if as_json:
+        print(json.dumps(scores))
+    else:
+        print_scores(scores)
+
+
+@app.command()
+def export(
+    model: ModelArgument,
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    space: Annotated[bool, typer.Option("--space", help="Write the demo as a Space, with this model first.")] = False,
+    onnx: Annotated[bool, typer.Option("--onnx", help="Include the int8 encoder that --backend onnx runs.")] = False,
+    revision: RevisionOption = None,
+) -> None:
+    """Write a model as a complete Hub repository, which loads without sentitrace."""
+    if space and onnx:
+        raise InputError("A Space holds no weights, so --onnx does not go with --space.")
+    from ..hub.exporting import export_model
+    from ..hub.space import export_space
+
+    _quieten()
+    if space:
+        export_space(model, directory, revision)
+    else:
+        export_model(model, directory, revision, with_onnx=onnx)
+    print(f"Wrote {printable(str(directory))}")
+
+
+@app.command()
+def push(
+    model: ModelArgument,
+    repo_id: Annotated[str, typer.Argument(help="The repository, as in org/name.")],
+    public: Annotated[bool, typer.Option("--public", help="Let anyone see it. By default it is private.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the files, and upload nothing.")] = False,
+    revision: RevisionOption = None,
+) -> None:
+    """Upload what `export` writes to the Hub, in one commit."""
+    from ..hub.pushing import Upload
+
+    _quieten()
+    print(Upload(repo_id, public).push(model, revision, dry_run=dry_run))
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []})
+def train(context: typer.Context) -> None:
+    """Train a model. `sentitrace train --help` lists the options."""
+    from ..training.arguments import short_help
+
+    if not context.args or {"-h", "--help"} & set(context.args):
+        print(short_help("sentitrace train"))
+        return
+    from ..training.program import run_training
+
+    _quieten()
+    run_training(["--help"] if "--help-all" in context.args else context.args)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Run the command line."""
+    if hasattr(sys.stdout, "reconfigure"):
+        # A terminal that cannot show a character gets its escape, not a traceback.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Importing transformers makes a million lasting objects. Searching them so often for garbage takes a fifth longer.
+    gc.set_threshold(100_000)
+    with clear_errors():
+        app(args=argv, prog_name="sentitrace")

@@ -1,0 +1,93 @@
+"""Draws explanations in a terminal. Colour only repeats what the labels say."""
+
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.text import Text
+
+from ..inference.explanation import Explanation, Word
+from .console import printable
+
+_KEY_WORDS_SHOWN = 8
+_NARROWEST_PHRASE = 24
+# As a share of the strongest.
+_FAINTEST_EFFECT = 0.1
+
+
+def _colour(polarity: float | None) -> str:
+    if polarity is None or abs(polarity) < 0.15:
+        return "default"
+    return ("bold " if abs(polarity) > 0.6 else "") + ("green" if polarity > 0 else "red")
+
+
+def _verdict(label: str, polarity: float | None) -> str:
+    return printable(label) if polarity is None else f"{printable(label)} {polarity:+.2f}"
+
+
+def _shorten(text: str, width: int) -> str:
+    """Leave out a phrase's middle. Its words all appear further down the tree."""
+    return text if len(text) <= width else f"{text[: (width - 3) // 2].rstrip()} … {text[(3 - width) // 2 :].lstrip()}"
+
+
+def _tree_lines(result: Explanation, width: int) -> Iterator[Text]:
+    verdicts = [_verdict(phrase.label, phrase.polarity) for phrase in result.phrases]
+    column = max(map(len, verdicts))
+    # Each node's own branch, and what is drawn before its children. A parent comes before its children.
+    guides: dict[int, tuple[str, str]] = {}
+    for index, phrase in enumerate(result.phrases):
+        branch, below = guides.pop(index, ("", ""))
+        for child, (fork, stem) in zip(phrase.children, [("├ ", "│ "), ("└ ", "  ")], strict=False):
+            guides[child] = (below + fork, below + stem)
+        words = printable(result.text[phrase.start : phrase.end])
+        if phrase.children:
+            words = _shorten(words, max(width - column - len(branch) - 2, _NARROWEST_PHRASE))
+        colour = _colour(phrase.polarity)
+        yield Text.assemble((f"{verdicts[index]:>{column}}  ", colour), (branch, "dim"), (words, colour))
+
+
+def _effects_line(words: list[Word]) -> Text:
+    """The words that moved the prediction most, strongest first."""
+    ranked = sorted(((word.effect or 0.0, word.text) for word in words), key=lambda item: -abs(item[0]))
+    line = Text("effects  ")
+    for effect, text in ranked[:_KEY_WORDS_SHOWN]:
+        if abs(effect) >= _FAINTEST_EFFECT * abs(ranked[0][0]):
+            line.append(printable(text), "green" if effect > 0 else "red").append(f" {effect:+.2f}  ", "dim")
+    line.rstrip()
+    return line
+
+
+def _layer_line(number: int, words: list[Word], weights: list[float], colour: str) -> Text:
+    chosen = sorted((index for index, weight in enumerate(weights) if weight > 0), key=lambda index: -weights[index])
+    line = Text(f"layer {number}  ")
+    for index in chosen[:_KEY_WORDS_SHOWN]:
+        line.append(printable(words[index].text), colour).append(f" {weights[index]:.2f}  ", "dim")
+    if len(chosen) > _KEY_WORDS_SHOWN:
+        line.append(f"and {len(chosen) - _KEY_WORDS_SHOWN} more", "dim")
+    line.rstrip()
+    return line
+
+
+def draw(result: Explanation, console: Console | None = None) -> None:
+    """Print the text, its label, its strongest effects, and SentiBERT's tree or TraceNet's layers of key words."""
+    console = console or Console()
+    colour = _colour(result.polarity)
+    lines = [Text(printable(result.text), "bold")]
+    if result.label is not None:
+        details = f"  probability {result.score:.2f}"
+        if result.polarity is not None:
+            details += f", polarity {result.polarity:+.2f}"
+        lines += [Text.assemble((printable(result.label), colour), (details, "dim")), Text()]
+    if result.words and result.words[0].effect is not None:
+        lines += [_effects_line(result.words), Text()]
+    if result.phrases:
+        lines += _tree_lines(result, console.width)
+    for number, weights in enumerate(result.layers, start=1):
+        lines.append(_layer_line(number, result.words, weights, colour))
+    for aspect in result.aspects:
+        phrase, verdict = result.phrases[aspect.phrase], _verdict(aspect.label, aspect.polarity)
+        quote = printable(result.text[phrase.start : phrase.end])
+        lines.append(
+            Text.assemble((f"{printable(aspect.term)}: ", "bold"), (verdict, _colour(aspect.polarity)), f"  {quote}")
+        )
+    lines += [Text(f"Warning: {warning}", "yellow") for warning in result.warnings]
+    console.print(Text("\n").join([*lines, Text()]), soft_wrap=True)

@@ -1,0 +1,92 @@
+"""A labelled example, and the classes of a set of them."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ..common.errors import InputError
+from ..common.label_values import infer_label_values, label_number
+from ..tokenization_tree.detokenization import join_words
+from ..tokenization_tree.trees import Tree
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Example:
+    """A text, with its label and tree if it has them. `origin` says where it stands, as "reviews.csv, line 7".
+
+    `group` names the part of a task that it is scored in, such as one emotion.
+    """
+
+    text: str
+    label: str | None
+    origin: str
+    tree: Tree | None = None
+    weight: float = 1.0
+    group: str = ""
+
+    @classmethod
+    def from_tree(cls, tree: Tree, origin: str) -> "Example":
+        """The example that a tree stands for, with its text as people would type it."""
+        return cls(join_words(tree.words)[0], tree.label, origin, tree)
+
+    def all_labels(self) -> Iterator[str]:
+        """The text's label, or those of all its nodes."""
+        return (label for label in (self.tree.labels if self.tree else [self.label]) if label is not None)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Examples by split ("train", "validation", "test"), and the classes in order if the source names them."""
+
+    splits: dict[str, list[Example]]
+    labels: Sequence[str] | None = None
+
+
+def label_key(label: str) -> str:
+    """What the spellings of one label share: "Positive" and " positive", or "1" and "1.0"."""
+    number = label_number(label)
+    return re.sub(r"[\s_]+", " ", label.strip().casefold()) if number is None else repr(number + 0)
+
+
+def find_labels(examples: Iterable[Example]) -> list[str]:
+    """The classes, each in its commonest spelling: from negative to positive if they have an order, else sorted."""
+    spellings: dict[str, str] = {}
+    for label, _ in Counter(label for example in examples for label in example.all_labels()).most_common():
+        spellings.setdefault(label_key(label), label)
+    labels = sorted(spellings.values())
+    values = infer_label_values(labels)
+    return labels if values is None else [label for _, label in sorted(zip(values, labels, strict=True))]
+
+
+def rename_labels(examples: Iterable[Example], names: Sequence[str] | Mapping[str, str]) -> list[Example]:
+    """Spell every label as `names` does, or map it to a new name. An unknown label is an error."""
+    pairs = names.items() if isinstance(names, Mapping) else zip(names, names, strict=True)
+    known = {label_key(old): new for old, new in pairs}
+    renamed = []
+    for example in examples:
+        new = {}
+        for label in dict.fromkeys(example.all_labels()):
+            if label_key(label) not in known:
+                raise InputError(f"{example.origin}: unknown label {label!r}. Expected one of: {', '.join(names)}.")
+            new[label] = known[label_key(label)]
+        tree = example.tree and example.tree.relabel(new)
+        renamed.append(replace(example, label=new.get(example.label or ""), tree=tree))
+    return renamed
+
+
+def usable(examples: Sequence[Example]) -> list[Example]:
+    """The examples that have a text, and a label or a tree. A warning names the others."""
+    kept: list[Example] = []
+    skipped: list[Example] = []
+    for example in examples:
+        (kept if example.text.strip() and (example.label is not None or example.tree) else skipped).append(example)
+    if not kept:
+        raise InputError(f"{examples[0].origin}: neither this row nor any other has both a text and a label.")
+    if skipped:
+        places = "; ".join(example.origin for example in skipped[:5]) + ("; ..." if len(skipped) > 5 else "")
+        logger.warning("Leaving out %d row(s) with a blank text or label: %s", len(skipped), places)
+    return kept

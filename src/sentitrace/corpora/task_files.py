@@ -1,0 +1,107 @@
+"""Reads the tasks other than SST, each from a folder of files as its organisers wrote them."""
+
+import logging
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..common.errors import InputError
+from ..tables.columns import Columns
+from ..tables.decoding import decode, iterate_lines, read_bytes
+from ..tables.reading import read_table
+from .examples import Example, rename_labels
+from .labelled_files import examples_from_table
+
+logger = logging.getLogger(__name__)
+
+Splits = dict[str, list[Example]]
+INTENSITIES = ("none", "low", "moderate", "high")
+STARS = ("1 star", "2 stars", "3 stars", "4 stars", "5 stars")
+_SUFFIXES = (".csv", ".json", ".jsonl", ".parquet", ".tsv", ".txt")
+_SPLIT_NAMES = {"train": "train", "validation": "dev|valid", "test": "test"}
+# SemEval-2017 trains on every earlier year's files, whatever their names say.
+_TWITTER_NAMES = {"train": r"^twitter-201[3-6]", "test": r"2017.*test|test.*2017"}
+
+
+def _find(folder: Path, names: Mapping[str, str]) -> dict[str, list[Path]]:
+    """The files of each split that the folder has."""
+    if not folder.is_dir():
+        raise FileNotFoundError(f"{folder}: there is no such folder.")
+    files = sorted(path for path in folder.iterdir() if path.suffix.lower() in _SUFFIXES and path.name[0] != ".")
+    found = {split: [path for path in files if re.search(name, path.stem.lower())] for split, name in names.items()}
+    if not any(found.values()):
+        patterns = " or ".join(map(repr, names.values()))
+        raise FileNotFoundError(f"{folder}: there is no data file whose name matches {patterns}.")
+    return {split: paths for split, paths in found.items() if paths}
+
+
+def _read_all(folder: Path, names: Mapping[str, str], read: Callable[[Path], Iterator[Example]]) -> Splits:
+    return {split: [row for path in paths for row in read(path)] for split, paths in _find(folder, names).items()}
+
+
+def _records(path: Path, fields: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
+    """The place and cells of each line of a tab-separated file without quoting."""
+    for number, line in enumerate(iterate_lines(decode(read_bytes(path), path)), start=1):
+        if line.strip():
+            if len(cells := line.rstrip("\r\n").split("\t")) < len(fields):
+                raise InputError(f"{path}, line {number}: expected {', '.join(fields)}, with tabs between them.")
+            yield f"{path}, line {number}", cells
+
+
+def _tweets(path: Path) -> Iterator[Example]:
+    for origin, (_, label, text, *_) in _records(path, ("id", "label", "text")):
+        # Some years' files have JSON's escapes, such as \u002c for a comma.
+        text = re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), text)
+        yield Example(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), label, origin)
+
+
+def _intensities(path: Path) -> Iterator[Example]:
+    """Rows of the organisers' files, or of the same without the id and with the intensity's name after it."""
+    records = _records(path, ("ID", "Tweet", "Affect Dimension", "Intensity Class"))
+    _, header = next(records, ("", ["id"]))
+    first = int(header[0].strip().lower() == "id")
+    for origin, cells in records:
+        text, emotion, intensity = cells[first : first + 3]
+        example = Example(text.replace("\\n", "\n"), intensity.partition(":")[0], origin, group=emotion.strip())
+        yield from rename_labels([example], dict(zip("0123", INTENSITIES, strict=True)))
+
+
+def _dialogues(path: Path) -> Iterator[Example]:
+    for origin, cells in _records(path, ("id", "turn1", "turn2", "turn3")):
+        if cells[1] != "turn1":
+            yield Example("\n\n".join(cells[1:4]), "".join(cells[4:5]).strip() or None, origin)
+
+
+def _reviews(path: Path) -> list[Example]:
+    table = read_table(path, read_bytes(path), Columns())
+    if table.names != ["column_1", "column_2"]:
+        return examples_from_table(table, Columns(), needs_labels=True)
+    # Zhang et al.'s files: the stars, and then the text with its line breaks escaped.
+    examples = examples_from_table(table, Columns("column_2", "column_1"), needs_labels=True)
+    return [replace(example, text=example.text.replace("\\n", "\n").replace('\\"', '"')) for example in examples]
+
+
+def read_twitter(folder: Path) -> Splits:
+    """SemEval-2017 task 4A (Rosenthal et al.)."""
+    return _read_all(folder, _TWITTER_NAMES, _tweets)
+
+
+def read_emoint(folder: Path) -> Splits:
+    """SemEval-2018 task 1, EI-oc (Mohammad et al.), with each example's emotion as its group."""
+    return _read_all(folder, _SPLIT_NAMES, _intensities)
+
+
+def read_emocontext(folder: Path) -> Splits:
+    """SemEval-2019 task 3 (Chatterjee et al.), with a paragraph for each turn. Unlabelled copies are passed over."""
+    splits = _read_all(folder, _SPLIT_NAMES, _dialogues)
+    return {split: [row for row in rows if row.label] or rows for split, rows in splits.items()}
+
+
+def read_yelp(folder: Path) -> Splits:
+    """Reviews with stars, from one file for each split. Without a test file, the validation file is the test."""
+    files = _find(folder, _SPLIT_NAMES)
+    if "test" not in files and "validation" in files:
+        files["test"] = files.pop("validation")
+    logger.warning("Reading %s.", ", ".join(f"{paths[0].name} as the {split} data" for split, paths in files.items()))
+    return {split: _reviews(paths[0]) for split, paths in files.items()}

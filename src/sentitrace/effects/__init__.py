@@ -1,1 +1,0 @@
-"""Word effects by deletion: measured exactly, or fitted into a model."""

@@ -1,0 +1,1 @@
+"""The heads that are fitted on a frozen model."""

@@ -1,0 +1,1 @@
+"""The shipped adapters, one folder each."""
