@@ -1,16 +1,16 @@
 """The result of explaining a text."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, is_dataclass
+from dataclasses import dataclass, is_dataclass
 from typing import Any, Self
 
-from .parts import Aspect, Phrase, Sentence, Word
+from .parts import Result
 from .stored_results import read_fields
 from .svg_drawing import draw_svg, escape_text
 
 
 @dataclass(frozen=True, kw_only=True)
-class Explanation:
+class Explanation(Result):
     """The sentiment of a text, and the reasons.
 
     Attributes:
@@ -38,22 +38,6 @@ class Explanation:
         >>> sentitrace.Explanation.from_dict(result.to_dict()) == result
         True
     """
-
-    text: str
-    label: str | None = None
-    score: float | None = None
-    probabilities: dict[str, float] = field(default_factory=dict)
-    polarity: float | None = None
-    sentiment: str | None = None
-    confidence: float | None = None
-    words: list[Word] = field(default_factory=list)
-    sentences: list[Sentence] = field(default_factory=list)
-    phrases: list[Phrase] = field(default_factory=list)
-    aspects: list[Aspect] = field(default_factory=list)
-    layers: list[list[float]] = field(default_factory=list, repr=False)
-    attention_to_children: list[list[float]] = field(default_factory=list, repr=False)
-    warnings: list[str] = field(default_factory=list)
-    warning_codes: list[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as plain values, ready for JSON."""

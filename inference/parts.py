@@ -1,6 +1,6 @@
 """The parts of an `Explanation`. Every `start` and `end` indexes its text; `end` is exclusive."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,3 +53,24 @@ class Aspect:
     label: str
     polarity: float | None
     phrase: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The fields of an `Explanation`, which describes them. They stand apart so that its drawings can name them."""
+
+    text: str
+    label: str | None = None
+    score: float | None = None
+    probabilities: dict[str, float] = field(default_factory=dict)
+    polarity: float | None = None
+    sentiment: str | None = None
+    confidence: float | None = None
+    words: list[Word] = field(default_factory=list)
+    sentences: list[Sentence] = field(default_factory=list)
+    phrases: list[Phrase] = field(default_factory=list)
+    aspects: list[Aspect] = field(default_factory=list)
+    layers: list[list[float]] = field(default_factory=list, repr=False)
+    attention_to_children: list[list[float]] = field(default_factory=list, repr=False)
+    warnings: list[str] = field(default_factory=list)
+    warning_codes: list[str] = field(default_factory=list)

@@ -8,12 +8,11 @@ from typing import Any, TypeVar
 from ..common.errors import InputError
 from ..common.label_values import evenly_spaced, infer_label_values, polarity_of, side_probabilities
 from .notices import code_of
-from .parts import Aspect, Phrase, Sentence, Word
+from .parts import Aspect, Phrase, Result, Sentence, Word
 
 _Part = TypeVar("_Part", Word, Sentence, Phrase, Aspect)
 _VERDICT = ("label", "score", "polarity", "sentiment", "confidence")
 _LISTS = ("layers", "attention_to_children", "warnings", "warning_codes")
-_FIELDS = ("text", *_VERDICT, "probabilities", "words", "sentences", "phrases", "aspects", *_LISTS)
 _ADVICE = "Pass what to_dict() gave, or a row of the JSON Lines or Parquet that `sentitrace predict` wrote."
 
 
@@ -21,7 +20,7 @@ def read_fields(stored: Mapping[str, object]) -> dict[str, Any]:
     """The arguments of `Explanation`. Fields that an earlier release lacked are worked out where they can be."""
     if not hasattr(stored, "keys"):
         raise InputError(f"Expected a stored result, but got {type(stored).__name__}. {_ADVICE}")
-    values = {name: _python_value(_our_column(stored, name)) for name in _FIELDS}
+    values = {field.name: _python_value(_our_column(stored, field.name)) for field in fields(Result)}
     for name in ("words", "phrases"):
         if name not in stored:
             raise InputError(f'This is not a whole result: it has no "{name}". {_ADVICE}')

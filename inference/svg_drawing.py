@@ -8,8 +8,9 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import accumulate
-from typing import Any
+from itertools import accumulate, pairwise
+
+from .parts import Phrase, Result, Sentence
 
 MAX_DRAWN_WORDS = 2000
 _POSITIVE, _NEGATIVE, _NEUTRAL, _INK = "#0072b2", "#d55e00", "#767676", "#1a1a1a"
@@ -29,11 +30,14 @@ def escape_text(text: str) -> str:
 
 
 def _colour(value: float | None, least: float = 0) -> str:
-    return _NEUTRAL if value is None or abs(value) <= least else _POSITIVE if value > 0 else _NEGATIVE
+    if value is None or abs(value) <= least:
+        return _NEUTRAL
+    return _POSITIVE if value > 0 else _NEGATIVE
 
 
 def _text(x: float, y: float, text: str, style: str = "") -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}"{style and " " + style}>{escape_text(text)}</text>'
+    attributes = f'x="{x:.0f}" y="{y:.0f}" {style}'.rstrip()
+    return f"<text {attributes}>{escape_text(text)}</text>"
 
 
 def _box(left: float, top: float, width: float, height: float, colour: str, opacity: float) -> str:
@@ -42,25 +46,40 @@ def _box(left: float, top: float, width: float, height: float, colour: str, opac
 
 
 def _width(text: str) -> float:
-    letters = sum(1 + (unicodedata.east_asian_width(letter) == "W") for letter in visible(text))
+    letters = sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in visible(text))
     return max(_NARROWEST, _LETTER * letters + 10)
+
+
+def _node(x: float, y: float, phrase: Phrase, attention: list[float] | None) -> str:
+    """A phrase's box, with its polarity or the start of its label, and a tooltip."""
+    if phrase.polarity is None:
+        mark = phrase.label[:4]
+    else:
+        mark = "0" if round(phrase.polarity, 1) == 0 else f"{phrase.polarity:+.1f}"
+    tip = phrase.label
+    if attention and phrase.children:
+        tip += "; attention to left {:.2f}, itself {:.2f}, right {:.2f}".format(*attention)
+    box = _box(x - 18, y - 9, 36, _LINE, _colour(phrase.polarity, 0.15), 1)
+    text = _text(x, y + 4, mark, 'font-size="11" fill="#fff"')
+    return f"<g><title>{escape_text(tip)}</title>{box}{text}</g>"
 
 
 class _SentenceDrawing:
     """One sentence: its tree or TraceNet's layers, above its words and their effects."""
 
-    def __init__(self, result: Any, sentence: Any, words: range, top: float) -> None:
-        self.result, self.words, self.bottom = result, words, top
-        left = _MARGIN + _LAYER_LABEL * bool(result.layers)
+    def __init__(self, result: Result, sentence: Sentence, words: range, top: float) -> None:
+        self.result = result
+        self.words = words
+        self.bottom = top
+        left = _MARGIN + _LAYER_LABEL if result.layers else _MARGIN
         self.edges = list(accumulate((_width(result.words[word].text) for word in words), initial=left))
-        self.parts = [*(self._layers() if sentence.root is None else self._tree(sentence.root)), *self._words()]
+        reasons = self._layers() if sentence.root is None else self._tree(sentence.root)
+        self.parts = [*reasons, *self._words()]
 
     def _columns(self) -> Iterator[tuple[int, float, float]]:
         """Each word's index, left edge and width."""
-        return (
-            (word, left, right - left)
-            for word, left, right in zip(self.words, self.edges, self.edges[1:], strict=False)
-        )
+        for word, (left, right) in zip(self.words, pairwise(self.edges), strict=True):
+            yield word, left, right - left
 
     def _layers(self) -> Iterator[str]:
         for number, weights in enumerate(self.result.layers, start=1):
@@ -72,42 +91,36 @@ class _SentenceDrawing:
                     yield _text(left + width / 2, self.bottom + 13, f"{weights[word]:.2f}", 'font-size="11"')
             self.bottom += _LINE
 
-    def _tree(self, root: int) -> Iterator[str]:
-        phrases, attention = self.result.phrases, self.result.attention_to_children
-        nodes = range(root, root + 2 * len(self.words) - 1)
+    def _place_nodes(self, nodes: range) -> dict[int, tuple[float, int]]:
+        """Each node's x, and its level above the words."""
         middles = [left + width / 2 for _, left, width in self._columns()]
         places: dict[int, tuple[float, int]] = {}
         # Parents come before their children, so this meets the words from right to left, and children first.
         for node in reversed(nodes):
-            below = [places[child] for child in phrases[node].children]
-            places[node] = (
-                ((below[0][0] + below[1][0]) / 2, max(below[0][1], below[1][1]) + 1) if below else (middles.pop(), 0)
-            )
+            children = self.result.phrases[node].children
+            if children:
+                (left_x, left_level), (right_x, right_level) = places[children[0]], places[children[1]]
+                places[node] = (left_x + right_x) / 2, max(left_level, right_level) + 1
+            else:
+                places[node] = middles.pop(), 0
+        return places
+
+    def _tree(self, root: int) -> Iterator[str]:
+        phrases = self.result.phrases
+        attention = self.result.attention_to_children
+        nodes = range(root, root + 2 * len(self.words) - 1)
+        places = self._place_nodes(nodes)
         base = self.bottom + 10 + _LEVEL * places[root][1]
         points = {node: (x, base - _LEVEL * level) for node, (x, level) in places.items()}
         for node in nodes:
-            for child, share in zip(
-                phrases[node].children, attention[node][::2] if attention else (0.3, 0.3), strict=False
-            ):
-                (x, y), (child_x, child_y) = points[node], points[child]
+            x, y = points[node]
+            to_left, _, to_right = attention[node] if attention else (0.3, 0.4, 0.3)
+            for child, share in zip(phrases[node].children, (to_left, to_right), strict=False):
+                child_x, child_y = points[child]
                 path = f"M{x:.0f} {y:.0f}H{child_x:.0f}V{child_y:.0f}"
                 yield f'<path d="{path}" fill="none" stroke="#999" stroke-width="{0.4 + 5 * share:.1f}"/>'
         for node in nodes:
-            (x, y), phrase = points[node], phrases[node]
-            mark = (
-                phrase.label[:4]
-                if phrase.polarity is None
-                else f"{phrase.polarity:+.1f}".replace("+0.0", "0").replace("-0.0", "0")
-            )
-            tip = phrase.label
-            if attention and phrase.children:
-                tip += "; attention to left {:.2f}, itself {:.2f}, right {:.2f}".format(*attention[node])
-            box = _box(x - 18, y - 9, 36, _LINE, _colour(phrase.polarity, 0.15), 1)
-            yield (
-                f"<g><title>{escape_text(tip)}</title>{box}"
-                + _text(x, y + 4, mark, 'font-size="11" fill="#fff"')
-                + "</g>"
-            )
+            yield _node(*points[node], phrases[node], attention[node] if attention else None)
         self.bottom = base + 14
 
     def _words(self) -> Iterator[str]:
@@ -115,31 +128,36 @@ class _SentenceDrawing:
         for index, left, width in self._columns():
             word = self.result.words[index]
             if word.effect is not None:
-                yield _box(
-                    left, self.bottom, width, 2 * _LINE, _colour(word.effect), 0.45 * abs(word.effect) / strongest
-                )
+                opacity = 0.45 * abs(word.effect) / strongest
+                yield _box(left, self.bottom, width, 2 * _LINE, _colour(word.effect), opacity)
                 yield _text(left + width / 2, self.bottom + 32, f"{word.effect:+.2f}", 'font-size="11"')
             yield _text(left + width / 2, self.bottom + 16, word.text)
         self.bottom += 2 * _LINE + _MARGIN
 
 
-def draw_svg(result: Any) -> str:
+def draw_svg(result: Result) -> str:
     """An `Explanation` as one SVG element. Past `MAX_DRAWN_WORDS`, it says that the other sentences are not drawn."""
     heading = "No label" if result.label is None else f"{result.label}, probability {result.score:.2f}"
-    heading += "" if result.polarity is None else f", polarity {result.polarity:+.2f}"
+    if result.polarity is not None:
+        heading += f", polarity {result.polarity:+.2f}"
     parts = [_text(_MARGIN, 22, heading, 'font-weight="bold" text-anchor="start"')]
-    starts, notes = [word.start for word in result.words], list(result.warnings)
-    bottom, right = 36.0, 1.15 * _width(heading)
+    starts = [word.start for word in result.words]
+    notes = list(result.warnings)
+    bottom = 36.0
+    right = 1.15 * _width(heading)
     for number, sentence in enumerate(result.sentences):
         words = range(bisect_left(starts, sentence.start), bisect_left(starts, sentence.end))
         if words.start >= MAX_DRAWN_WORDS:
             notes.append(f"The other {len(result.sentences) - number:,} sentences are not drawn.")
             break
         drawing = _SentenceDrawing(result, sentence, words, bottom)
-        parts, bottom, right = parts + drawing.parts, drawing.bottom, max(right, drawing.edges[-1])
+        parts += drawing.parts
+        bottom = drawing.bottom
+        right = max(right, drawing.edges[-1])
     for note in notes:
         parts.append(_text(_MARGIN, bottom + 8, note, 'font-size="12" text-anchor="start"'))
-        bottom, right = bottom + _LINE, max(right, 0.8 * _width(note))
+        bottom += _LINE
+        right = max(right, 0.8 * _width(note))
     size = f'width="{right + _MARGIN:.0f}" height="{bottom:.0f}"'
     style = f'font-family="sans-serif" font-size="14" text-anchor="middle" fill="{_INK}" style="max-width: none"'
     return (

@@ -13,10 +13,10 @@ from tiny import TEXTS, make_model
 import sentitrace
 from sentitrace import Analyzer, Tree, read_penn, write_penn
 from sentitrace.apps.terminal_drawing import draw
-from sentitrace.common.label_values import infer_label_values
-from sentitrace.inference.explanation import sentiment_of
-from sentitrace.inference.predictor import Window, batch_windows
+from sentitrace.common.label_values import infer_label_values, sentiment_of
+from sentitrace.inference.predictor import plan_batches
 from sentitrace.tokenization_tree.texts import MAX_TEXT_LENGTH
+from sentitrace.tokenization_tree.windows import Window
 
 
 @pytest.fixture
@@ -27,17 +27,22 @@ def analyzer(model, processor):
 def test_a_result_has_the_fields_of_the_contract(analyzer, kind):
     result = json.loads(json.dumps(analyzer("Is it good? No.").to_dict()))
     assert " ".join(result) == (
-        "text label score probabilities polarity sentiment words sentences phrases aspects warnings"
+        "text label score probabilities polarity sentiment confidence words sentences phrases aspects layers "
+        "attention_to_children warnings warning_codes"
     )
     shares = list(result["probabilities"].values())
     assert result["score"] == result["probabilities"][result["label"]] == max(shares)
     assert result["polarity"] == pytest.approx(shares[4] - shares[0] + (shares[3] - shares[1]) / 2)
     assert [(sentence["start"], sentence["end"]) for sentence in result["sentences"]] == [(0, 11), (12, 15)]
+    sides = {"negative": shares[0] + shares[1], "neutral": shares[2], "positive": shares[3] + shares[4]}
+    assert result["confidence"] == sides[result["sentiment"]] == max(sides.values())
     assert {word["effect"] for word in result["words"]} == {None}
     if kind == "tracenet":
         assert (result["phrases"], result["sentences"][0]["root"]) == ([], None)
+        assert [len(layer) for layer in result["layers"]] == [6, 6, 6]
+        assert result["layers"][-1] == [word["weight"] for word in result["words"]]
     else:
-        assert {word["weight"] for word in result["words"]} == {None}
+        assert ({word["weight"] for word in result["words"]}, result["layers"]) == ({None}, [])
         assert result["phrases"][0]["probabilities"] == pytest.approx(result["probabilities"], abs=1e-6)
 
 
@@ -81,7 +86,38 @@ def test_blank_missing_and_oversized_texts_keep_their_rows(analyzer):
     assert [result.label is None for result in results] == [False, *[True] * 7, False]
     assert all(result.polarity is None and result.warnings for result in results[1:-1])
     assert "the limit is 1,000,000" in results[-2].warnings[0]
+    assert [result.warning_codes for result in results[-3:-1]] == [["blank_text"], ["text_too_long"]]
     assert results[-1].text == "5"
+
+
+def test_a_bug_is_not_taken_for_bad_input(analyzer, monkeypatch):
+    def fail(_):
+        raise ValueError("a bug")
+
+    monkeypatch.setattr("sentitrace.tokenization_tree.text_reader.split_words", fail)
+    with pytest.raises(ValueError, match="a bug") as raised:
+        analyzer("good")
+    assert not isinstance(raised.value, sentitrace.InputError)
+
+
+@pytest.mark.parametrize("text", ["Is it good? No.", "It is good. " * 30, ""], ids=["short", "windows", "blank"])
+def test_a_stored_result_is_the_original_and_draws_the_same(analyzer, kind, text):
+    result = analyzer(text, ["it"] if kind == "sentibert" else None, exact=True)
+    stored = sentitrace.Explanation.from_dict(json.loads(json.dumps(result.to_dict())) | {"stars": 4})
+    assert stored == result
+    assert stored._repr_html_() == result._repr_html_()
+
+
+@pytest.mark.parametrize("wrong", [[], {"text": "good"}, {"text": "a", "phrases": [], "words": [{"text": "a"}]}])
+def test_what_is_no_stored_result_is_refused(wrong):
+    with pytest.raises(sentitrace.InputError, match="to_dict"):
+        sentitrace.Explanation.from_dict(wrong)
+
+
+def test_a_model_put_in_the_place_of_another_is_used(analyzer, encoder, processor):
+    other = make_model("tracenet", encoder(), id2label={0: "joy", 1: "anger"})
+    analyzer.model = other
+    assert analyzer("good") == Analyzer(other, processor)("good")
 
 
 @pytest.mark.parametrize(
@@ -167,6 +203,6 @@ def test_a_damaged_folder_is_named(checkpoint, tmp_path, damage, message):
 
 def test_batches_keep_to_their_size_and_their_tokens():
     lengths = [3, 50, 4, 4, 9, 3, 3, 8, 30]
-    windows = [Window({"input_ids": [0] * length}, []) for length in lengths]
-    batches = [[len(window.features["input_ids"]) for window in batch] for batch in batch_windows(windows, 4, 24)]
+    windows = [Window(text="", words=[], input_ids=[0] * length, word_spans=[], sentence_ids=[]) for length in lengths]
+    batches = [[lengths[index] for index in batch] for batch in plan_batches(windows, 4, 24)]
     assert batches == [[3, 3, 3, 4], [4, 8], [9], [30], [50]]

@@ -1,5 +1,4 @@
 import json
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -8,9 +7,11 @@ from written_trees import explanation, remark
 
 import sentitrace
 from sentitrace.inference.aspects import AspectFinder
+from sentitrace.inference.backend import ModelInfo
 from sentitrace.inference.phrase_tree import PhraseTree
 from sentitrace.tables.added_columns import key_words
 
+WITH_TREES = ModelInfo(labels=("bad", "good"), label_values=(-1, 1), window_size=64, has_trees=True)
 CONTRAST = (-0.3, (0.4, remark("view", "superb", 0.8), "but"), remark("bed", "lumpy", -0.6))
 NEGATED = (-0.5, "not", (0.6, "a", (0.6, (0.6, "nice"), "view")))
 
@@ -21,7 +22,7 @@ def analyzer(checkpoints):
 
 
 def said(tree, *terms):
-    result = AspectFinder(terms, SimpleNamespace(model_type="sentibert"))(explanation(tree))
+    result = AspectFinder(terms, WITH_TREES)(explanation(tree))
     return [(aspect.term, aspect.polarity, PhraseTree(result).quote(aspect.phrase)) for aspect in result.aspects]
 
 
@@ -52,6 +53,10 @@ def test_the_strongest_phrases_and_key_words():
         ("battery", "BATTERIES, a battery's life, batteryless", ["BATTERIES", "battery"]),
         ("knives", "One knife, two Knives", ["knife", "Knives"]),
         ("glass", "glas glass glasses", ["glass", "glasses"]),
+        ("children", "a child, childs", ["child"]),
+        ("news", "new news", ["news"]),
+        ("dishes", "a dish", ["dish"]),
+        ("movies", "a movie", ["movie"]),
         ("wine list", "the wine\nlists and a wine-list", ["wine\nlists", "wine-list"]),
         ("c++", "c++ and c", ["c++"]),
         ("span", "<span>long span</span>", ["span"]),

@@ -1,5 +1,4 @@
 import itertools
-import json
 import random
 import shutil
 
@@ -17,11 +16,7 @@ from without_sentitrace import run_without_sentitrace
 import sentitrace
 from sentitrace import Analyzer
 from sentitrace.cli import main
-from sentitrace.evaluation import rankings
-from sentitrace.evaluation.faithfulness import average_precision, choose_cases
 from sentitrace.inference.deletion import delete_words
-from sentitrace.inference.explainer import Explainer
-from sentitrace.loading.models import load_model
 from sentitrace.tokenization_tree.words import split_words
 from sentitrace.training.heads.locator import sparsemax_loss
 
@@ -162,8 +157,10 @@ def test_one_small_step_of_any_training_makes_effects_stale(fitted, processor, p
     processor.save_pretrained(tmp_path)
     for analyzer in (Analyzer(model, processor), sentitrace.load(tmp_path)):
         result = analyzer("good")
-        assert (effects(result), "--fit_effects" in result.warnings[-1]) == ([None], True)
-        assert None not in effects(analyzer("good", exact=True))
+        assert (effects(result), result.warning_codes[-1]) == ([None], "stale_effects")
+        exact = analyzer("good", exact=True)
+        assert None not in effects(exact)
+        assert "stale_effects" not in exact.warning_codes
 
 
 def test_an_adapter_or_reordered_classes_make_effects_stale(fitted, processor):
@@ -213,62 +210,3 @@ def test_the_locator_loss_is_the_sparsemax_loss():
 def test_the_terminal_shows_effects(command, fitted):
     for options in ([], ["--exact"]):
         assert "effects  bad -" in command("explain", "the soup is bad", "--model", fitted, *options)
-
-
-def test_average_precision():
-    assert average_precision([2, 0, 1], [False, True, True]) == pytest.approx((1 + 2 / 3) / 2)
-
-
-def test_explanation_measures_equal_a_count_by_hand(command, fitted, kind, tmp_path):
-    text = "it is the good soup and it is the film"
-    masks = [{"mask": [index in marked for index in range(10)]} for marked in ({3}, {3, 4}, {0, 3})]
-    (tmp_path / "marked.jsonl").write_text(json.dumps({"text": text, "annotations": masks}))
-    options = ["evaluate", fitted, "--file", tmp_path / "marked.jsonl", "--explanations"]
-    methods = json.loads(command(*options, "--json"))["explanations"]["methods"]
-    locators = ["locator_1", "locator_2", "locator_3"] if kind == "tracenet" else []
-    assert list(methods) == ["effects", *locators, "random", "leave_one_out", "integrated_gradients", "shap"]
-    faithful = dict.fromkeys(("effects", "leave_one_out", "shap"), 1)
-    assert {name: methods[name]["agreement"] for name in faithful} == faithful
-
-    analyzer, words = sentitrace.load(fitted), text.split()
-    whole = analyzer(text)
-    ranking = sorted(range(10), key=lambda index: -whole.words[index].effect)
-
-    def fall(gone):
-        return whole.polarity - analyzer(" ".join(word for i, word in enumerate(words) if i not in gone)).polarity
-
-    def masked_fall(gone):
-        inputs = analyzer.processor(text, return_tensors="pt").to(analyzer.model.device)
-        inputs.input_ids[0, [index + 1 for index in gone]] = analyzer.processor.tokenizer.mask_token_id
-        shares = analyzer.model(**inputs).logits[0].softmax(-1).tolist()
-        return whole.polarity - (shares[2] - shares[0])
-
-    for prefix, measure in {"": fall, "masked_": masked_fall}.items():
-        top, rest = (
-            sum(measure(part(count)) for count in (1, 2, 5)) / 3
-            for part in (lambda k: ranking[:k], lambda k: ranking[k:])
-        )
-        assert methods["effects"][f"{prefix}comprehensiveness"] == pytest.approx(top, abs=1e-4)
-        assert methods["effects"][f"{prefix}sufficiency"] == pytest.approx(rest, abs=1e-4)
-    assert "leave_one_out" in command(*options)
-
-
-def test_integrated_gradients_add_up_to_the_gap_from_a_masked_text(fitted, monkeypatch):
-    """The tiny model turns so sharply along the path that the usual few steps can miss it."""
-    monkeypatch.setattr(rankings, "INTEGRATION_STEPS", 400)
-    explainer = Explainer(*load_model(fitted))
-    (case,) = choose_cases(explainer, ["it is the good soup and it is the film"], 1, 8)
-    (scores,) = rankings.available_methods(explainer.model)["integrated_gradients"](explainer, [case], 8)
-    inputs = explainer.inputs([rankings.masked(explainer, case.window, range(10))])
-    inputs |= {
-        name: tensor[None] for name, tensor in case.window.output.items() if name in ("node_spans", "node_children")
-    }
-    baseline = explainer.model(**inputs).logits.softmax(-1) @ case.direction
-    assert sum(scores) == pytest.approx(case.strength - baseline.item(), abs=0.02)
-    assert scores.index(max(scores)) == 3
-
-
-def test_a_rationale_that_does_not_fit_names_its_line(command, fitted, tmp_path):
-    (tmp_path / "marked.csv").write_text("text,selected_text\nit is good,good\nit is bad,awful\n")
-    error = command("evaluate", fitted, "--file", tmp_path / "marked.csv", "--explanations", fails=True)
-    assert "marked.csv, line 3: the rationale does not fit" in error

@@ -11,6 +11,7 @@ from tiny import TEXTS, make_model
 
 import sentitrace
 from sentitrace import Analyzer, TreeProcessor, extras
+from sentitrace.inference.explainer import Explainer
 from sentitrace.loading.onnx import GRAPH_FILE, graphs, tracing
 from sentitrace.loading.onnx.quantizing import quantize
 from sentitrace.loading.onnx.session import open_session
@@ -26,14 +27,9 @@ def cache(tmp_path_factory):
         yield folder
 
 
-@pytest.fixture
-def no_conversion(monkeypatch):
-    return lambda: monkeypatch.setattr(graphs, "write_graph", lambda *_: pytest.fail("converted again"))
-
-
 def with_effects(model):
     model._reset_effect_head(8)
-    model.effect_head.seal(model)
+    model.effect_head.record_fit(model)
     return model
 
 
@@ -73,22 +69,30 @@ def test_an_int8_layer_survives_an_outsized_channel_or_token_and_ignores_its_bat
 def test_each_encoder_gives_the_whole_explanation(architecture, encoder):
     model = with_effects(make_model("tracenet", encoder(architecture)))
     processor = TreeProcessor.from_pretrained(encoder(architecture))
-    expected = Analyzer(model, processor)([*TEXTS, LONG, "", "a"])
-    graphs.use_onnx(model, processor.tokenizer, None)
-    for result, exact in zip(Analyzer(model, processor)([*TEXTS, LONG, "", "a"]), expected, strict=True):
+    texts = [*TEXTS, LONG, "", "a"]
+    expected = Analyzer(model, processor)(texts)
+    explain = Explainer(graphs.open_backend(model, processor.tokenizer, None), processor.tokenizer)
+    model.encoder.register_forward_hook(lambda *_: pytest.fail("the torch encoder ran"))
+    for result, exact in zip(explain(texts), expected, strict=True):
         assert result.warnings == exact.warnings
         assert result.probabilities == pytest.approx(exact.probabilities, abs=0.02)
         assert [word.effect for word in result.words] == pytest.approx([word.effect for word in exact.words], abs=0.02)
 
 
-def test_the_graph_is_made_once_and_again_if_damaged(checkpoints, cache, no_conversion):
-    first = sentitrace.load(checkpoints["sentibert"], backend="onnx")
-    (cache / f"{first.model.encoder.digest}.onnx").write_bytes(b"cut short")
-    sentitrace.load(checkpoints["sentibert"], backend="onnx")
-    no_conversion()
-    result = sentitrace.load(checkpoints["sentibert"], backend="onnx")(TEXTS[1], aspects=["film"])
-    assert result.phrases
-    assert result.to_dict() == nearly(first(TEXTS[1], aspects=["film"]).to_dict())
+def test_the_graph_is_made_once_and_again_if_damaged(checkpoints, tmp_path, monkeypatch):
+    conversions, write_graph = [], graphs.write_graph
+    monkeypatch.setattr(graphs, "cached_assets_path", lambda *_: tmp_path)
+    monkeypatch.setattr(graphs, "write_graph", lambda *arguments: conversions.append(write_graph(*arguments)))
+
+    def explain():
+        return sentitrace.load(checkpoints["sentibert"], backend="onnx")(TEXTS[1], aspects=["soup"])
+
+    first = explain()
+    assert (len(first.aspects), explain(), len(conversions)) == (1, first, 1)
+    (graph,) = tmp_path.glob("*.onnx")
+    graph.write_bytes(b"cut short")
+    assert explain().to_dict() == nearly(first.to_dict())
+    assert (explain().label, len(conversions)) == (first.label, 2)
 
 
 def test_an_exported_graph_serves_only_its_own_weights(command, checkpoints, tmp_path, cache):
@@ -112,8 +116,8 @@ def test_stale_effects_stay_stale(encoder, processor):
     model = with_effects(make_model("tracenet", encoder()))
     with torch.no_grad():
         model.classifier.bias += 1
-    graphs.use_onnx(model, processor.tokenizer, None)
-    assert Analyzer(model, processor)("good").words[0].effect is None
+    (result,) = Explainer(graphs.open_backend(model, processor.tokenizer, None), processor.tokenizer)(["good"])
+    assert (result.words[0].effect, result.warning_codes) == (None, ["stale_effects"])
 
 
 def test_evaluate_runs_on_onnx(command, checkpoints, treebank):

@@ -130,9 +130,10 @@ def test_every_parameter_learns_and_training_is_recorded(encoder, processor):
     model = make_model("sentibert", encoder(), masked_lm=True)
     batch = processor(trees * 8, return_tensors="pt")
     model(**batch)
-    assert len(Analyzer(model, processor)("good").warnings) == 2
+    assert Analyzer(model, processor)("good").warning_codes == ["untrained_trees", "untrained_phrase_labels"]
     model.train()(**batch).loss.backward()
-    assert [name for name, parameter in model.named_parameters() if parameter.grad is None] == []
+    idle = [name for name, parameter in model.named_parameters() if parameter.grad is None or not parameter.grad.any()]
+    assert idle == []
     assert Analyzer(model, processor)("good").warnings == []
 
 

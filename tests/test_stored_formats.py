@@ -20,6 +20,8 @@ def test_a_stored_model_gives_what_it_gave(folder, monkeypatch):
     expected = [json.loads(line) for line in (folder / "expected.jsonl").read_text().splitlines()]
     results = sentitrace.load(folder, device="cpu")([row["text"] for row in expected])
     for result, row in zip(results, expected, strict=True):
+        stored = sentitrace.Explanation.from_dict(row)
+        assert (stored.warning_codes, stored.confidence) == (result.warning_codes, nearly(result.confidence, 1e-4))
         assert len(result.warnings) == len(row.pop("warnings"))
         assert {name: result.to_dict()[name] for name in row} == nearly(row, 1e-4)
 

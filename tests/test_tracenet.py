@@ -73,6 +73,23 @@ def test_masking_hides_key_items_in_training_only(encoder):
     assert (masked[..., 0] == 0).float().mean(0).tolist() == pytest.approx([0.4, 0.1, 0], abs=0.02)
 
 
+@torch.no_grad()
+def test_the_forward_pass_masks_in_training_only(encoder, processor):
+    inputs = processor(["dull"], return_tensors="pt")
+    masking, unmasked = (
+        make_model("tracenet", encoder(), masking_probability=probability, head_dropout=0.0)
+        for probability in (1.0, 0.0)
+    )
+    expected = unmasked(**inputs).logits
+    torch.testing.assert_close(masking(**inputs).logits, expected)
+    for model in (masking, unmasked):
+        model.train().encoder.eval()
+    torch.testing.assert_close(unmasked(**inputs).logits, expected)
+    # A lone token has all the weight, so every layer hides it, and the classifier is left with its bias.
+    torch.testing.assert_close(masking(**inputs).logits[0], masking.classifier.bias)
+    assert not torch.allclose(expected[0], masking.classifier.bias)
+
+
 def test_every_layer_but_the_last_projection_learns(encoder, processor):
     model = make_model("tracenet", encoder()).train()
     model(**processor(TEXTS, return_tensors="pt"), labels=torch.arange(5)).loss.backward()

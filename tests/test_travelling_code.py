@@ -3,11 +3,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from nearly import nearly
 from tiny import TEXTS
 from transformers import pipeline
 from without_sentitrace import run_without_sentitrace
 
 import sentitrace
+from sentitrace.configuration.checkpoint_code import TRAVELLING_PACKAGES
 
 TEXTS = [*TEXTS, "", "It is good. " * 40]
 LOAD_AND_SAVE_AGAIN = """
@@ -23,6 +25,7 @@ for kind, folder in data["folders"].items():
     result[kind] = {
         "scores": model(**inputs).logits.softmax(-1).amax(-1).tolist(),
         "stock": pipeline("text-classification", kind, **trust)("dull")[0],
+        "options": explain(data["texts"][1], aspects=data["aspects"][kind], exact=True),
         "single": [explain(text) for text in data["texts"]],
         "batched": explain(data["texts"], batch_size=len(data["texts"])),
     }
@@ -31,7 +34,9 @@ for kind, folder in data["folders"].items():
 
 def test_checkpoints_load_and_save_again_without_the_package(checkpoints, tmp_path):
     folders = {kind: str(folder) for kind, folder in checkpoints.items()}
-    results = run_without_sentitrace(LOAD_AND_SAVE_AGAIN, {"folders": folders, "texts": TEXTS}, tmp_path)
+    aspects = {"sentibert": ["soups"], "tracenet": []}
+    data = {"folders": folders, "texts": TEXTS, "aspects": aspects}
+    results = run_without_sentitrace(LOAD_AND_SAVE_AGAIN, data, tmp_path)
     for kind, folder in checkpoints.items():
         analyzer, remote = sentitrace.load(tmp_path / kind, device="cpu"), results[kind]
         for ours, theirs in zip(analyzer(TEXTS), remote["batched"], strict=True):
@@ -40,20 +45,25 @@ def test_checkpoints_load_and_save_again_without_the_package(checkpoints, tmp_pa
         assert [result["label"] for result in remote["single"]] == [result.label for result in analyzer(TEXTS)]
         assert remote["scores"][-1] == pytest.approx(analyzer(TEXTS[-1]).score, abs=1e-5)
         assert remote["stock"]["score"] == pytest.approx(analyzer("dull").score, abs=1e-5)
+        assert remote["options"] == nearly(analyzer(TEXTS[1], aspects[kind], exact=True).to_dict())
+        assert len(remote["options"]["aspects"]) == len(aspects[kind])
         for file in folder.glob("*.py"):
             assert (tmp_path / kind / file.name).read_text() == file.read_text()
 
 
-def test_the_custom_pipeline_agrees_with_load(checkpoint, tmp_path_factory, monkeypatch):
+def test_the_custom_pipeline_agrees_with_load(checkpoint, tmp_path_factory, monkeypatch, caplog):
     monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(tmp_path_factory.getbasetemp()))
     explain = pipeline("sentiment-explanation", str(checkpoint), trust_remote_code=True, device="cpu")
     analyzer = sentitrace.load(checkpoint, device="cpu")
     assert explain(TEXTS) == [analyzer(text).to_dict() for text in TEXTS]
     assert explain(TEXTS, batch_size=len(TEXTS)) == [result.to_dict() for result in analyzer(TEXTS)]
+    assert "Ignoring" not in caplog.text
+    explain("good", aspect="soup")
+    assert "Ignoring aspect" in caplog.text
 
 
 def test_a_checkpoint_carries_every_travelling_module(checkpoints):
-    packages = [sys.modules[f"sentitrace.{name}"] for name in ("configuration", "modeling", "tokenization_tree")]
+    packages = [sys.modules[f"sentitrace.{name}"] for name in TRAVELLING_PACKAGES]
     names = [file.name for package in packages for file in Path(package.__file__).parent.glob("[!_]*.py")]
     assert sorted(names) == sorted(file.name for file in checkpoints["tracenet"].glob("*.py"))
 
@@ -65,9 +75,11 @@ def test_a_checkpoint_carries_every_travelling_module(checkpoints):
         "import transformers, sentitrace",
         "import sentitrace, peft",
         "import sentitrace.modeling.cky",
+        "from sentitrace import TreeProcessor",
     ],
 )
 def test_models_are_registered_in_any_order_of_imports(imports):
-    check = "from transformers import AutoConfig; print(type(AutoConfig.for_model('tracenet')).__name__)"
+    check = "from transformers import AutoConfig, PROCESSOR_MAPPING;"
+    check += "print(PROCESSOR_MAPPING[type(AutoConfig.for_model('tracenet'))].__name__)"
     done = subprocess.run([sys.executable, "-c", f"{imports}; {check}"], capture_output=True, text=True)
-    assert done.stdout.strip() == "TraceNetConfig", done.stderr
+    assert done.stdout.strip() == "TreeProcessor", done.stderr

@@ -1,7 +1,7 @@
 """Explanations with the tree and the polarities that a test wants, in place of a model's."""
 
 from sentitrace import Explanation
-from sentitrace.inference.explanation import Phrase, Sentence, Word
+from sentitrace.inference.parts import Phrase, Sentence, Word
 
 
 def _side(polarity):

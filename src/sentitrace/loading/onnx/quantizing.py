@@ -10,7 +10,7 @@ loses too much on RoBERTa, a few of whose channels are far larger than the rest.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
+from itertools import chain
 
 import numpy
 import onnx
@@ -38,13 +38,13 @@ class _Writer:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
 
-    def _name(self, argument: Any) -> str:
+    def _name(self, argument: object) -> str:
         if isinstance(argument, str):
             return argument
         self.constants.append(numpy_helper.from_array(numpy.asarray(argument), f"int8_constant_{len(self.constants)}"))
         return self.constants[-1].name
 
-    def __call__(self, operator: str, *arguments: Any, output: str = "", domain: str = "") -> str:
+    def __call__(self, operator: str, *arguments: object, output: str = "", domain: str = "") -> str:
         output = output or f"int8_value_{len(self.nodes)}"
         self.nodes.append(helper.make_node(operator, list(map(self._name, arguments)), [output], domain=domain))
         return output
@@ -53,7 +53,8 @@ class _Writer:
 def _observe(model: onnx.ModelProto, names: Sequence[str], sample: Mapping[str, numpy.ndarray]) -> list[numpy.ndarray]:
     """The named values on a batch without padding, each tokens × channels."""
     outputs = model.graph.output
-    count, known = len(outputs), {output.name for output in outputs}
+    count = len(outputs)
+    known = {output.name for output in outputs}
     outputs.extend(helper.make_empty_tensor_value_info(name) for name in names if name not in known)
     session = open_session(model.SerializeToString())
     del outputs[count:]
@@ -106,16 +107,20 @@ def quantize(model: onnx.ModelProto, sample: Mapping[str, numpy.ndarray]) -> Non
     seen = dict(zip(products, _observe(model, list(products), sample), strict=True))
     makers = {node.output[0]: node.op_type for node in graph.node}
 
-    write, replaced = _Writer(), set[str]()
+    write = _Writer()
+    replaced: set[str] = set()
     for node in graph.node:
         if node.output[0] in replaced:
             continue
         if node.op_type != "MatMul" or not any(node is product for product in products.get(node.input[0], ())):
             write.nodes.append(node)
             continue
-        source, layers = node.input[0], {}
+        source = node.input[0]
+        layers = {}
         for product in products[source]:
-            output, bias, after = product.output[0], numpy.zeros(1, numpy.float32), readers[product.output[0]]
+            output = product.output[0]
+            bias = numpy.zeros(1, numpy.float32)
+            after = readers[output]
             if len(after) == 1 and after[0].op_type == "Add" and after[0].input[1] in constants:
                 output, bias = after[0].output[0], numpy_helper.to_array(constants[after[0].input[1]])
             layers[output] = numpy_helper.to_array(constants[product.input[1]]), bias
@@ -125,7 +130,7 @@ def quantize(model: onnx.ModelProto, sample: Mapping[str, numpy.ndarray]) -> Non
         else:
             _write_by_token(write, source, seen[source], layers, makers.get(source) == "Gelu")
 
-    used = {name for node in write.nodes for name in node.input}
+    used = set(chain.from_iterable(node.input for node in write.nodes))
     kept = [tensor for tensor in graph.initializer if tensor.name in used]
     graph.CopyFrom(helper.make_graph(write.nodes, graph.name, graph.input, graph.output, [*kept, *write.constants]))
     model.opset_import.append(helper.make_opsetid(_RUNTIME_DOMAIN, 1))

@@ -2,17 +2,21 @@
 
 import random
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import torch
 from tqdm.auto import tqdm
 
 from ...common.errors import InputError
 from ...inference.deletion import predict_without, readings
-from ...inference.predictor import Window, WindowReader, text_probabilities
+from ...inference.predictor import Predictor
 from ...modeling.effect_head import word_states
-from ...modeling.window_batch import WindowBatch
-from .locator import fit_locator
+from ...modeling.modeling_base import SentiTracePreTrainedModel
+from ...modeling.torch_backend import TorchBackend
+from ...tokenization_tree.text_reader import TextReader, Tokenizer
+from ...tokenization_tree.windows import Window
+from .frozen_states import encode_windows
+from .locator import fit_locator, supporting
 from .optimizing import optimize, stack
 
 HEAD_SIZE = 128
@@ -24,79 +28,123 @@ _DELETIONS, _FEWEST_EACH, _MOST_EACH = 36_000, 6, 24
 _RATE = 1e-3
 
 
-def sample_windows(reader: WindowReader, texts: Sequence[str], seed: int) -> list[tuple[str, Window]]:
-    """Windows of the distinct texts in a seeded order, each with its text, up to `MAX_WORDS` words."""
+@dataclass(frozen=True)
+class _Measured:
+    """A window, and what deleting some sets of its words does to its prediction.
+
+    Attributes:
+        probabilities: classes; the whole window's.
+        states: words × 3 widths.
+        deleted: words × sets; 1 where a set holds the word.
+        changes: sets × readings.
+    """
+
+    window: Window
+    probabilities: torch.Tensor
+    states: torch.Tensor
+    deleted: torch.Tensor
+    changes: torch.Tensor
+
+    def __len__(self) -> int:
+        return len(self.window.words)
+
+
+def check_enough_text(reader: TextReader, texts: Sequence[str]) -> None:
+    """Refuse texts that are too few to fit effects on."""
+    count = 0
+    for text in dict.fromkeys(texts):
+        count += len(reader.windows(text))
+        if count >= MIN_WINDOWS:
+            return
+    raise InputError(f"Fitting effects needs {MIN_WINDOWS} or more distinct texts, but there are {count}.")
+
+
+def fit_effects(
+    model: SentiTracePreTrainedModel, tokenizer: Tokenizer, texts: Sequence[str], batch_size: int, seed: int
+) -> dict[str, float]:
+    """Fit a new effect head, and TraceNet's last locator. Returns the figures of the fit."""
+    predictor = Predictor(TorchBackend(model.eval()), tokenizer, batch_size)
+    check_enough_text(predictor.reader, texts)
+    examples = _measure_deletions(model, predictor, _sample_windows(predictor.reader, texts, seed), seed)
+
+    torch.manual_seed(seed)
+    model._reset_effect_head(HEAD_SIZE)
+    head, device = model.effect_head, model.device
+
+    def effects_of(batch: list[_Measured]) -> torch.Tensor:
+        states = stack((example.states for example in batch), device)
+        is_word = stack((torch.ones(len(example), dtype=torch.bool) for example in batch), device)
+        return head(states, stack((example.probabilities for example in batch), device), is_word)
+
+    def loss_of(batch: list[_Measured]) -> torch.Tensor:
+        deleted = stack((example.deleted for example in batch), device)
+        changes = stack((example.changes for example in batch), device)
+        return (deleted.mT @ effects_of(batch) - changes).square().mean()
+
+    held_out = optimize(head, loss_of, examples, _RATE, seed)
+    with torch.no_grad():
+        mean_square = stack((example.changes for example in held_out), device).square().mean()
+        explained = 1 - loss_of(held_out) / mean_square.clamp(min=1e-12)
+    if predictor.info.layer_count:
+        supports = []
+        for example in examples:
+            effects = effects_of([example])[0].detach().cpu()
+            supports.append(supporting(effects, example.probabilities, predictor.info.label_values))
+        fit_locator(model, [example.window for example in examples], supports, batch_size, seed)
+    head.to(model.dtype).record_fit(model)
+    return {"effects_windows": len(examples), "effects_explained_change": explained.item()}
+
+
+def _sample_windows(reader: TextReader, texts: Sequence[str], seed: int) -> list[Window]:
+    """Windows of the distinct texts in a seeded order, up to `MAX_WORDS` words."""
     distinct = list(dict.fromkeys(texts))
-    chosen, words = [], 0
+    chosen = []
+    word_count = 0
     for text in random.Random(seed).sample(distinct, len(distinct)):
         for window in reader.windows(text):
-            chosen.append((text, window))
-            if (words := words + len(window.words)) >= MAX_WORDS:
+            chosen.append(window)
+            word_count += len(window.words)
+            if word_count >= MAX_WORDS:
                 return chosen
-    if len(chosen) < MIN_WINDOWS:
-        raise InputError(f"Fitting effects needs {MIN_WINDOWS} or more distinct texts, but there are {len(chosen)}.")
     return chosen
 
 
-def measure_deletions(reader: WindowReader, windows: Sequence[tuple[str, Window]], batch_size: int, seed: int) -> None:
-    """Run each window whole, and with random sets of up to half its words deleted.
-
-    Its output is then "logits", "states" (words × 3 widths), "deleted" (words × sets), "changes" (sets × readings)
-    and, for TraceNet, "tokens".
-    """
-    config, draws = reader.model.config, random.Random(seed)
-    sets = min(max(_DELETIONS // len(windows), _FEWEST_EACH), _MOST_EACH)
-
-    def keep(batch: WindowBatch, hidden_states: Sequence[torch.Tensor], _: torch.Tensor) -> dict[str, torch.Tensor]:
-        return {"states": word_states(hidden_states, batch.word_tokens).half(), "tokens": hidden_states[-1].half()}
-
-    ordered, step = sorted(windows, key=lambda item: item[1].size), 4 * batch_size
-    for start in tqdm(range(0, len(ordered), step), "Deleting words"):
-        chunk = ordered[start : start + step]
-        reader.run((window for _, window in chunk), batch_size, keep)
-        cases = [
-            (text, window.words, draws.sample(range(len(window.words)), draws.randint(1, (len(window.words) + 1) // 2)))
-            for text, window in chunk
-            for _ in range(sets)
-        ]
-        without = predict_without(reader, cases, batch_size).split(sets)
-        for index, (_, window) in enumerate(chunk):
-            output, deleted = window.output, torch.zeros(len(window.words), sets)
-            for column, (_, _, words) in enumerate(cases[index * sets : (index + 1) * sets]):
-                deleted[words, column] = 1
-            window.output = {
-                "logits": output["logits"].float(),
-                "states": output["states"][: len(window.words)].clone(),
-                "deleted": deleted,
-                "changes": readings(text_probabilities([window]) - without[index], config.label_values),
-            }
-            if config.model_type == "tracenet":
-                window.output["tokens"] = output["tokens"][: len(window.features["input_ids"])].clone()
+def _measure_deletions(
+    model: SentiTracePreTrainedModel, predictor: Predictor, windows: Sequence[Window], seed: int
+) -> list[_Measured]:
+    """Run each window whole, and with random sets of up to half its words deleted."""
+    draws = random.Random(seed)
+    set_count = min(max(_DELETIONS // len(windows), _FEWEST_EACH), _MOST_EACH)
+    by_size = sorted(range(len(windows)), key=lambda index: windows[index].size)
+    step = 4 * predictor.batch_size
+    measured = {}
+    for start in tqdm(range(0, len(by_size), step), "Deleting words"):
+        indices = by_size[start : start + step]
+        chunk = [windows[index] for index in indices]
+        word_sets = [_draw_sets(len(window.words), set_count, draws) for window in chunk]
+        measured.update(zip(indices, _measure(model, predictor, chunk, word_sets), strict=True))
+    return [measured[index] for index in range(len(windows))]
 
 
-def fit_heads(model: Any, windows: Sequence[Window], seed: int) -> dict[str, float]:
-    """Fit a new effect head, and TraceNet's last locator, on what `measure_deletions` left in the windows."""
-    torch.manual_seed(seed)
-    model.eval()._reset_effect_head(HEAD_SIZE)
-    head, device = model.effect_head, model.device
+def _draw_sets(word_count: int, set_count: int, draws: random.Random) -> list[list[int]]:
+    return [draws.sample(range(word_count), draws.randint(1, (word_count + 1) // 2)) for _ in range(set_count)]
 
-    def effects_of(batch: list[Window]) -> torch.Tensor:
-        states = stack(batch, "states", device)
-        lengths = torch.tensor([len(window.words) for window in batch], device=device)
-        is_word = torch.arange(states.shape[1], device=device) < lengths[:, None]
-        return head(states, stack(batch, "logits", device).softmax(-1), is_word)
 
-    def loss_of(batch: list[Window]) -> torch.Tensor:
-        return (
-            (stack(batch, "deleted", device).mT @ effects_of(batch) - stack(batch, "changes", device)).square().mean()
-        )
-
-    held_out = optimize(head, loss_of, windows, _RATE, seed)
-    with torch.no_grad():
-        explained = 1 - loss_of(held_out) / stack(held_out, "changes", device).square().mean().clamp(min=1e-12)
-        for window in windows if model.config.model_type == "tracenet" else []:
-            window.output["effects"] = effects_of([window])[0].cpu()
-    if model.config.model_type == "tracenet":
-        fit_locator(model, windows, seed)
-    head.to(model.dtype).seal(model)
-    return {"effects_windows": len(windows), "effects_explained_change": explained.item()}
+def _measure(
+    model: SentiTracePreTrainedModel, predictor: Predictor, windows: list[Window], word_sets: list[list[list[int]]]
+) -> list[_Measured]:
+    deletions = []
+    for window, sets in zip(windows, word_sets, strict=True):
+        deletions += [(window, words) for words in sets]
+    without = predict_without(predictor, deletions).reshape(len(windows), len(word_sets[0]), -1)
+    outputs = predictor.run(windows)
+    states = encode_windows(model, windows, predictor.batch_size, word_states)
+    measured = []
+    for row, window in enumerate(windows):
+        deleted = torch.zeros(len(window.words), len(word_sets[row]))
+        for column, words in enumerate(word_sets[row]):
+            deleted[words, column] = 1
+        probabilities = outputs[row].probabilities
+        changes = torch.tensor(readings(probabilities - without[row], predictor.info.label_values)).float()
+        measured.append(_Measured(window, torch.tensor(probabilities), states[row], deleted, changes))
+    return measured

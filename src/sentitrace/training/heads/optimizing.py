@@ -1,14 +1,17 @@
-"""The small training loop that fits the effect head and the last locator. The encoder takes no part in it."""
+"""The small training loop that fits a head on stored states. The encoder takes no part in it."""
 
+import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 from copy import deepcopy
+from typing import TypeVar
 
 import torch
 from torch import nn
 from transformers import get_linear_schedule_with_warmup
 
-from ...inference.predictor import Window
+# Whatever a head learns from. Examples of similar length share a batch.
+Example = TypeVar("Example", bound=Sized)
 
 _BATCH_SIZE = 32
 _STEPS = 2000
@@ -16,37 +19,39 @@ _MOST_EPOCHS = 30
 _HELD_OUT = 0.05
 
 
-def stack(windows: Sequence[Window], name: str, device: torch.device) -> torch.Tensor:
-    """One of the windows' outputs as a batch, padded with zeros along its first dimension."""
-    return nn.utils.rnn.pad_sequence([window.output[name] for window in windows], batch_first=True).to(device)
+def stack(tensors: Iterable[torch.Tensor], device: torch.device) -> torch.Tensor:
+    """Tensors as a batch, padded with zeros along their first dimension."""
+    return nn.utils.rnn.pad_sequence(list(tensors), batch_first=True).to(device)
 
 
-def _batches(windows: Sequence[Window]) -> list[list[Window]]:
-    ordered = sorted(windows, key=lambda window: len(window.words))
+def _batches(examples: Sequence[Example]) -> list[list[Example]]:
+    ordered = sorted(examples, key=len)
     return [ordered[start : start + _BATCH_SIZE] for start in range(0, len(ordered), _BATCH_SIZE)]
 
 
 def optimize(
     module: nn.Module,
-    loss_of: Callable[[list[Window]], torch.Tensor],
-    windows: Sequence[Window],
+    loss_of: Callable[[list[Example]], torch.Tensor],
+    examples: Sequence[Example],
     rate: float,
     seed: int,
-) -> list[Window]:
-    """Train `module` alone, and keep the epoch that does best on a few windows held out. Returns those."""
+) -> list[Example]:
+    """Train `module` alone, and keep the epoch that does best on a few examples held out. Returns those."""
     draws = random.Random(seed)
-    shuffled = draws.sample(windows, len(windows))
-    count = max(1, round(_HELD_OUT * len(windows)))
-    held_out, training = shuffled[:count], shuffled[count:]
+    shuffled = draws.sample(examples, len(examples))
+    held_out_count = max(1, round(_HELD_OUT * len(examples)))
+    held_out, training = shuffled[:held_out_count], shuffled[held_out_count:]
     steps = len(_batches(training))
-    epochs = min(-(-_STEPS // steps), _MOST_EPOCHS)
+    epochs = min(math.ceil(_STEPS / steps), _MOST_EPOCHS)
     parameters = list(module.requires_grad_().parameters())
     optimizer = torch.optim.AdamW(parameters, rate, weight_decay=0.1)
     schedule = get_linear_schedule_with_warmup(optimizer, steps * epochs // 20, steps * epochs)
-    lowest, best = torch.inf, deepcopy(module.state_dict())
+    lowest_loss = math.inf
+    best_weights = deepcopy(module.state_dict())
     for _ in range(epochs):
         module.train()
-        for batch in draws.sample(_batches(draws.sample(training, len(training))), steps):
+        batches = _batches(draws.sample(training, len(training)))
+        for batch in draws.sample(batches, steps):
             loss_of(batch).backward(inputs=parameters)
             nn.utils.clip_grad_norm_(parameters, 1.0)
             optimizer.step()
@@ -55,7 +60,8 @@ def optimize(
         module.eval()
         with torch.no_grad():
             loss = sum(len(batch) * loss_of(batch).item() for batch in _batches(held_out))
-        if loss < lowest:
-            lowest, best = loss, deepcopy(module.state_dict())
-    module.load_state_dict(best)
+        if loss < lowest_loss:
+            lowest_loss = loss
+            best_weights = deepcopy(module.state_dict())
+    module.load_state_dict(best_weights)
     return held_out
