@@ -25,7 +25,8 @@ def read_fields(stored: Mapping[str, object]) -> dict[str, Any]:
         if name not in stored:
             raise InputError(f'This is not a whole result: it has no "{name}". {_ADVICE}')
     try:
-        result = {name: values[name] for name in _VERDICT} | {name: list(values[name] or []) for name in _LISTS}
+        result: dict[str, Any] = {name: values[name] for name in _VERDICT}
+        result |= {name: list(values[name] or []) for name in _LISTS}
         result["probabilities"] = _probabilities(values["probabilities"])
         result["words"] = [_part(Word, word) for word in values["words"] or []]
         result["sentences"] = [_part(Sentence, sentence) for sentence in values["sentences"] or []]

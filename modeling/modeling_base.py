@@ -129,12 +129,18 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         with torch.no_grad():
             self._init_weights(classifier)
         self.classifier = classifier.train(self.training)
-        self._reset_effect_head(0)
+        self._remove_fitted_heads()
 
-    def _reset_effect_head(self, size: int) -> None:
-        """Put an unfitted head of that width in place of any other. 0 leaves none."""
+    def _remove_fitted_heads(self) -> None:
+        """Remove the heads that were fitted on the model as it was."""
+        self.config.effect_head_size = 0
+        self.effect_head = None
+
+    def _new_effect_head(self, size: int) -> EffectHead:
+        """Put an unfitted head of that width in place of any other."""
         self.config.effect_head_size = size
-        self.effect_head = EffectHead(self.config).to(self.device).train(self.training) if size else None
+        self.effect_head = head = EffectHead(self.config).to(self.device).train(self.training)
+        return head
 
     def _new_classifier(self) -> nn.Linear:
         return nn.Linear(self.config.head_size, self.config.num_labels)

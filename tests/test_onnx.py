@@ -28,8 +28,7 @@ def cache(tmp_path_factory):
 
 
 def with_effects(model):
-    model._reset_effect_head(8)
-    model.effect_head.record_fit(model)
+    model._new_effect_head(8).record_fit(model)
     return model
 
 

@@ -132,7 +132,7 @@ def split_windows(features: Features, window_size: int) -> list[Features]:
     windows = []
     for start, end in pack_words(word_spans, features["sentence_ids"], limit):
         first, last = word_spans[start][0], word_spans[end - 1][1]
-        window = {
+        window: Features = {
             name: [*features[name][:opening], *features[name][first:last], *features[name][closing:]]
             for name in ("input_ids", "attention_mask", "token_type_ids", "mask_weights")
             if name in features

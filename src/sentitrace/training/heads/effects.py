@@ -68,8 +68,8 @@ def fit_effects(
     examples = _measure_deletions(model, predictor, _sample_windows(predictor.reader, texts, seed), seed)
 
     torch.manual_seed(seed)
-    model._reset_effect_head(HEAD_SIZE)
-    head, device = model.effect_head, model.device
+    head = model._new_effect_head(HEAD_SIZE)
+    device = model.device
 
     def effects_of(batch: list[_Measured]) -> torch.Tensor:
         states = stack((example.states for example in batch), device)
@@ -117,7 +117,7 @@ def _measure_deletions(
     set_count = min(max(_DELETIONS // len(windows), _FEWEST_EACH), _MOST_EACH)
     by_size = sorted(range(len(windows)), key=lambda index: windows[index].size)
     step = 4 * predictor.batch_size
-    measured = {}
+    measured: dict[int, _Measured] = {}
     for start in tqdm(range(0, len(by_size), step), "Deleting words"):
         indices = by_size[start : start + step]
         chunk = [windows[index] for index in indices]

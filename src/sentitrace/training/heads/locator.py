@@ -16,7 +16,7 @@ _RATE = 3e-4
 
 @dataclass(frozen=True)
 class _Example:
-    """A window's last states (tokens × width), which tokens are the text's own, and the weights that they should get."""
+    """A window's last states (tokens × width), which tokens are the text's own, and their target weights."""
 
     tokens: torch.Tensor
     mask: torch.Tensor
