@@ -2,7 +2,7 @@ import json
 
 from sentitrace import read_penn
 from sentitrace.corpora.tasks import load_task
-from sentitrace.evaluation.analyses import analyse_sides, contrast, local_difficulties
+from sentitrace.evaluation.papers.analyses import analyse_sides, contrast, local_difficulties
 
 CONTRAST = read_penn("(n (p (p (p fine) (o cast)) (o but)) (n (o no) (o (o n't) (o plot))))")
 
@@ -31,17 +31,20 @@ def test_bins_pool_their_phrases_and_a_contrast_needs_all_three():
 def test_the_bins_of_sst_test_have_their_known_sizes(data_dir):
     trees = [example.tree for example in load_task("sst3", data_dir, ["test"]).splits["test"]]
     found = analyse_sides(trees, [tree.labels for tree in trees])
-    assert [[own["count"] for own in bins.values()] for bins in found.values()] == [
-        [28523, 10317, 1355],
-        [939, 873, 330, 60, 8],
-        [1849, 327, 34],
-        [160],
-    ]
+    sizes = {
+        "local_difficulty": [28523, 10317, 1355],
+        "global_difficulty": [939, 873, 330, 60, 8],
+        "negation": [1849, 327, 34],
+        "contrast": [160],
+    }
+    assert list(found) == list(sizes)
+    for analysis, bins in found.items():
+        assert [scores["count"] for scores in bins.values()] == sizes[analysis]
 
 
 def test_the_command_analyses_sentibert_alone(command, checkpoints, treebank):
     options = ["--task", "sst5", "--data-dir", treebank, "--analysis"]
     scores = json.loads(command("evaluate", checkpoints["sentibert"], *options, "--json"))
-    assert sum(own["count"] for own in scores["analysis"]["negation"].values()) == scores["examples"]
+    assert sum(found["count"] for found in scores["analysis"]["negation"].values()) == scores["examples"]
     assert "local_difficulty" in command("evaluate", checkpoints["sentibert"], *options)
     assert "needs a SentiBERT" in command("evaluate", checkpoints["tracenet"], *options, fails=True)

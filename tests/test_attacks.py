@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 from tiny import TEXTS
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from sentitrace.evaluation.attacks import WordSampler, make_attacks, nearest_words, synonyms
-from sentitrace.evaluation.robustness import paired_p_value
-from sentitrace.inference.explainer import Explainer
-from sentitrace.loading.stock_classifier import load_stock_classifier
+from sentitrace.evaluation.papers.attacks import WordSampler, make_attacks, nearest_words, synonyms
+from sentitrace.evaluation.papers.robustness import paired_p_value
+from sentitrace.loading.choice import ModelChoice
 
 SYNSETS = (
     "# POS\tID\na\t1\t0.5\t0\tgood#1 fine#2 all_right#1\tgloss\na\t2\t0\t0.5\tdull#1 dim#3\t\nn\t3\t0\t0\tsoup#1\t\n"
@@ -35,7 +34,8 @@ def test_substitutes_are_other_words(files):
 
 
 def test_new_words_are_drawn_by_count_to_the_power_of_three_quarters():
-    sample, draws = WordSampler([["rare"], ["common"] * 16]), random.Random(0)
+    sample = WordSampler([["rare"], ["common"] * 16])
+    draws = random.Random(0)
     assert Counter(sample(draws) for _ in range(9000))["rare"] == pytest.approx(1000, rel=0.1)
 
 
@@ -74,7 +74,8 @@ def save_stock(folder, out):
 @torch.no_grad()
 def test_a_stock_classifier_gives_its_own_probabilities(encoder, architecture, tmp_path):
     model, tokenizer = save_stock(encoder(architecture), tmp_path)
-    *results, long = Explainer(*load_stock_classifier(str(tmp_path), None))([*TEXTS, "It is good. " * 200])
+    explainer = ModelChoice(tmp_path, "cpu").load_any_classifier()
+    *results, long = explainer([*TEXTS, "It is good. " * 200])
     for text, result in zip(TEXTS, results, strict=True):
         expected = model(**tokenizer(text, return_tensors="pt")).logits[0].softmax(-1).tolist()
         assert list(result.probabilities.values()) == pytest.approx(expected, abs=1e-6)
@@ -84,17 +85,13 @@ def test_a_stock_classifier_gives_its_own_probabilities(encoder, architecture, t
 def test_two_models_meet_the_same_seeded_attacks(command, checkpoint, encoder, files, treebank):
     save_stock(encoder(), treebank / "stock")
     options = ["--task", "sst5", "--data-dir", treebank, "--attacks", "--vectors", files[0], "--sentiwordnet", files[1]]
-    first, second = (
-        json.loads(command("evaluate", one, "--against", other, *options, "--json"))
-        for one, other in [(checkpoint, treebank / "stock"), (treebank / "stock", checkpoint)]
-    )
+    first = json.loads(command("evaluate", checkpoint, "--against", treebank / "stock", *options, "--json"))
+    second = json.loads(command("evaluate", treebank / "stock", "--against", checkpoint, *options, "--json"))
     assert first["against"]["accuracy"] == second["accuracy"]
-    assert sorted(own["draws"] for own in first["attacks"].values()) == [1] * 2 + [10] * 6
-    for name, own in first["attacks"].items():
-        assert (own["against"], own["p_value"]) == (
-            second["attacks"][name]["accuracy"],
-            second["attacks"][name]["p_value"],
-        )
+    assert sorted(scores["draws"] for scores in first["attacks"].values()) == [1] * 2 + [10] * 6
+    for name, scores in first["attacks"].items():
+        assert scores["against"] == second["attacks"][name]["accuracy"]
+        assert scores["p_value"] == second["attacks"][name]["p_value"]
 
 
 def test_an_attack_without_its_file_is_left_out_aloud(command, checkpoint, treebank, monkeypatch, caplog):
@@ -106,3 +103,9 @@ def test_an_attack_without_its_file_is_left_out_aloud(command, checkpoint, treeb
 
 def test_an_untrained_encoder_is_no_classifier(command, encoder, treebank):
     assert "not a trained classifier" in command("evaluate", encoder(), "--file", treebank / "test.txt", fails=True)
+
+
+def test_a_stock_classifier_has_no_explanations_to_measure(command, encoder, treebank):
+    save_stock(encoder(), treebank / "stock")
+    error = command("evaluate", treebank / "stock", "--file", treebank / "test.txt", "--explanations", fails=True)
+    assert "needs a model of ours" in error

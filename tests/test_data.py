@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tiny import TREES
 
+from sentitrace import InputError
 from sentitrace.corpora import sst
 from sentitrace.corpora.examples import find_labels, rename_labels, usable
 from sentitrace.corpora.labelled_files import read_examples
@@ -24,7 +25,7 @@ def as_csv(rows=ROWS, header=("text", "label"), **dialect):
     return output.getvalue()
 
 
-def read(tmp_path, content, name="data.csv", **options):
+def write_and_read(tmp_path, content, name="data.csv", **options):
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return read_examples(tmp_path / name, **options)
 
@@ -49,17 +50,19 @@ SAVED = {
 
 @pytest.mark.parametrize("name", SAVED)
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, name):
-    assert pairs(read(tmp_path, SAVED[name], name)) == ROWS
+    assert pairs(write_and_read(tmp_path, SAVED[name], name)) == ROWS
 
 
 @given(st.lists(st.text('a,;|"\n é', max_size=12).map("x{}".format), min_size=1), st.sampled_from(",;\t|"))
 def test_any_cells_survive_a_csv(tmp_path_factory, texts, separator):
     rows = [(text, "good") for text in texts]
-    assert pairs(read(tmp_path_factory.getbasetemp(), as_csv(rows, delimiter=separator))) == rows
+    assert pairs(write_and_read(tmp_path_factory.getbasetemp(), as_csv(rows, delimiter=separator))) == rows
 
 
 def test_a_stray_quote_in_a_tsv_swallows_no_row(tmp_path):
-    examples = read(tmp_path, 'text\tlabel\n"So it begins\tgood\nand ends"\tbad\n"Hm" it is\tbad\n', "data.tsv")
+    examples = write_and_read(
+        tmp_path, 'text\tlabel\n"So it begins\tgood\nand ends"\tbad\n"Hm" it is\tbad\n', "data.tsv"
+    )
     assert [example.text for example in examples] == ['"So it begins', 'and ends"', '"Hm" it is']
 
 
@@ -83,25 +86,25 @@ def test_a_stray_quote_in_a_tsv_swallows_no_row(tmp_path):
     ids=range(13),
 )
 def test_bad_input_names_the_file_and_line(tmp_path, name, content, message):
-    with pytest.raises(ValueError, match=message):
-        read(tmp_path, content, name)
+    with pytest.raises(InputError, match=message):
+        write_and_read(tmp_path, content, name)
 
 
 def test_columns_can_be_chosen(tmp_path):
-    examples = read(tmp_path, "text,body,mood\nx,fine,good\n", columns=Columns("Body", "mood"))
+    examples = write_and_read(tmp_path, "text,body,mood\nx,fine,good\n", columns=Columns("Body", "mood"))
     assert pairs(examples) == [("fine", "good")]
 
 
 def test_spellings_of_a_label_are_one_class(tmp_path):
-    examples = read(tmp_path, "text,label\na,Positive\nb, positive\nc,Positive\nd,negative\n")
+    examples = write_and_read(tmp_path, "text,label\na,Positive\nb, positive\nc,Positive\nd,negative\n")
     assert find_labels(examples) == ["negative", "Positive"]
-    assert find_labels(read(tmp_path, "text,label\na,10\nb,2\nc,2.0\nd,2\n", "b.csv")) == ["2", "10"]
-    with pytest.raises(ValueError, match="line 5: unknown label 'negative'"):
+    assert find_labels(write_and_read(tmp_path, "text,label\na,10\nb,2\nc,2.0\nd,2\n", "b.csv")) == ["2", "10"]
+    with pytest.raises(InputError, match="line 5: unknown label 'negative'"):
         rename_labels(examples, ["positive", "neutral"])
 
 
 def test_blank_rows_are_left_out_by_name(tmp_path, caplog):
-    assert pairs(usable(read(tmp_path, "text,label\na,good\n,bad\nc,\n"))) == [("a", "good")]
+    assert pairs(usable(write_and_read(tmp_path, "text,label\na,good\n,bad\nc,\n"))) == [("a", "good")]
     assert "2 row(s)" in caplog.text
     assert "line 3" in caplog.text
 

@@ -3,9 +3,10 @@ import json
 import datasets
 import pytest
 
+from sentitrace import InputError
 from sentitrace.corpora.examples import Example
 from sentitrace.corpora.tasks import load_task
-from sentitrace.evaluation.task_measures import average_recall, mean_pearson, micro_f1
+from sentitrace.evaluation.metrics import average_recall, mean_pearson, micro_f1
 
 SPLITS = ["train", "dev", "test"]
 TWEETS = "".join(
@@ -97,7 +98,7 @@ def test_yelp_from_the_hub_has_the_papers_sizes(monkeypatch):
     ],
 )
 def test_a_bad_task_folder_is_named(tmp_path, task, files, message):
-    with pytest.raises((ValueError, OSError), match=message):
+    with pytest.raises(InputError, match=message):
         load_task(task, write(tmp_path, files), ["test"])
 
 
@@ -116,9 +117,11 @@ def pairs(truths, guesses, group=""):
 
 def test_the_measures_match_worked_examples():
     assert average_recall(pairs("a a a a b c", "a a a b b a")) == pytest.approx((3 / 4 + 1 + 0) / 3)
+    assert average_recall(pairs("a a", "a b")) == 1 / 2
     # Of three emotions predicted and four true, two are right.
-    assert micro_f1(pairs("sad sad happy angry others others", "sad others happy others sad others")) == pytest.approx(
-        4 / 7
-    )
-    joy, fear = pairs("none low moderate", "none moderate low", "joy"), pairs("none high", "low low", "fear")
+    emotions = pairs("sad sad happy angry others others", "sad others happy others sad others")
+    assert micro_f1(emotions) == pytest.approx(4 / 7)
+    assert micro_f1(pairs("others", "others")) == 0
+    joy = pairs("none low moderate", "none moderate low", "joy")
+    fear = pairs("none high", "low low", "fear")
     assert mean_pearson(joy + fear) == pytest.approx((0.5 + 0) / 2)

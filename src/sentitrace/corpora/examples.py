@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 from ..common.errors import InputError
 from ..common.label_values import infer_label_values, label_number
@@ -12,6 +13,8 @@ from ..tokenization_tree.detokenization import join_words
 from ..tokenization_tree.trees import Tree
 
 logger = logging.getLogger(__name__)
+
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,14 @@ class Example:
     group: str = ""
 
     @classmethod
-    def from_tree(cls, tree: Tree, origin: str) -> "Example":
+    def from_tree(cls, tree: Tree, origin: str) -> Self:
         """The example that a tree stands for, with its text as people would type it."""
         return cls(join_words(tree.words)[0], tree.label, origin, tree)
 
     def all_labels(self) -> Iterator[str]:
         """The text's label, or those of all its nodes."""
-        return (label for label in (self.tree.labels if self.tree else [self.label]) if label is not None)
+        labels = self.tree.labels if self.tree else (self.label,)
+        return (label for label in labels if label is not None)
 
 
 @dataclass(frozen=True)
@@ -49,17 +53,25 @@ class Corpus:
 def label_key(label: str) -> str:
     """What the spellings of one label share: "Positive" and " positive", or "1" and "1.0"."""
     number = label_number(label)
-    return re.sub(r"[\s_]+", " ", label.strip().casefold()) if number is None else repr(number + 0)
+    if number is None:
+        return re.sub(r"[\s_]+", " ", label.strip().casefold())
+    # Adding 0 turns -0.0 into 0.0.
+    return repr(number + 0)
 
 
 def find_labels(examples: Iterable[Example]) -> list[str]:
     """The classes, each in its commonest spelling: from negative to positive if they have an order, else sorted."""
+    counts: Counter[str] = Counter()
+    for example in examples:
+        counts.update(example.all_labels())
     spellings: dict[str, str] = {}
-    for label, _ in Counter(label for example in examples for label in example.all_labels()).most_common():
+    for label, _ in counts.most_common():
         spellings.setdefault(label_key(label), label)
     labels = sorted(spellings.values())
     values = infer_label_values(labels)
-    return labels if values is None else [label for _, label in sorted(zip(values, labels, strict=True))]
+    if values is None:
+        return labels
+    return [label for _, label in sorted(zip(values, labels, strict=True))]
 
 
 def rename_labels(examples: Iterable[Example], names: Sequence[str] | Mapping[str, str]) -> list[Example]:
@@ -68,25 +80,30 @@ def rename_labels(examples: Iterable[Example], names: Sequence[str] | Mapping[st
     known = {label_key(old): new for old, new in pairs}
     renamed = []
     for example in examples:
-        new = {}
+        new_names = {}
         for label in dict.fromkeys(example.all_labels()):
             if label_key(label) not in known:
                 raise InputError(f"{example.origin}: unknown label {label!r}. Expected one of: {', '.join(names)}.")
-            new[label] = known[label_key(label)]
-        tree = example.tree and example.tree.relabel(new)
-        renamed.append(replace(example, label=new.get(example.label or ""), tree=tree))
+            new_names[label] = known[label_key(label)]
+        tree = example.tree.relabel(new_names) if example.tree else None
+        renamed.append(replace(example, label=new_names.get(example.label or ""), tree=tree))
     return renamed
 
 
 def usable(examples: Sequence[Example]) -> list[Example]:
     """The examples that have a text, and a label or a tree. A warning names the others."""
-    kept: list[Example] = []
-    skipped: list[Example] = []
+    kept = []
+    skipped = []
     for example in examples:
-        (kept if example.text.strip() and (example.label is not None or example.tree) else skipped).append(example)
+        if example.text.strip() and (example.label is not None or example.tree):
+            kept.append(example)
+        else:
+            skipped.append(example)
     if not kept:
         raise InputError(f"{examples[0].origin}: neither this row nor any other has both a text and a label.")
     if skipped:
-        places = "; ".join(example.origin for example in skipped[:5]) + ("; ..." if len(skipped) > 5 else "")
-        logger.warning("Leaving out %d row(s) with a blank text or label: %s", len(skipped), places)
+        places = [example.origin for example in skipped[:_MOST_NAMED]]
+        if len(skipped) > _MOST_NAMED:
+            places.append("...")
+        logger.warning("Leaving out %d row(s) with a blank text or label: %s", len(skipped), "; ".join(places))
     return kept

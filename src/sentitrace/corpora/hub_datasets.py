@@ -1,15 +1,23 @@
 """Examples from a data set on the Hub."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import datasets
 
+from ..common.errors import FileError
 from ..tables.columns import Columns
 from ..tables.grids import Table
-from .examples import Corpus
+from .examples import Corpus, Example
 from .labelled_files import examples_from_table
 
 _SPLITS = {"train": ("train",), "validation": ("validation", "valid", "dev"), "test": ("test",)}
+
+
+def _name_classes(examples: Sequence[Example], labels: Sequence[str]) -> list[Example]:
+    """Turn class numbers into names. A hidden test label is -1, and so becomes None."""
+    names = {str(index): label for index, label in enumerate(labels)}
+    return [replace(example, label=names.get(example.label or "")) for example in examples]
 
 
 def load_hub_dataset(name: str, config_name: str | None, columns: Columns) -> Corpus:
@@ -17,21 +25,21 @@ def load_hub_dataset(name: str, config_name: str | None, columns: Columns) -> Co
     try:
         dataset = datasets.load_dataset(name, config_name)
     except Exception as error:  # The library has no common base for its errors.
-        raise OSError(f"Cannot load the data set '{name}': {' '.join(str(error).split())}") from error
-    splits, labels = {}, None
+        reason = " ".join(str(error).split())
+        raise FileError(f"Cannot load the data set '{name}': {reason}") from error
+    splits = {}
+    labels = None
     for split, aliases in _SPLITS.items():
-        if (alias := next((alias for alias in aliases if alias in dataset), None)) is None:
+        alias = next((alias for alias in aliases if alias in dataset), None)
+        if alias is None:
             continue
-        table = dataset[alias]
-        rows = [(f"{name}, {alias} row {number}", row) for number, row in enumerate(table, start=1)]
-        examples = examples_from_table(
-            Table(name, table.column_names, rows.__iter__), columns, needs_labels=split != "test"
-        )
-        feature = table.features.get(columns.find("label", table.column_names))
+        part = dataset[alias]
+        rows = [(f"{name}, {alias} row {number}", row) for number, row in enumerate(part, start=1)]
+        table = Table(name, part.column_names, rows.__iter__)
+        examples = examples_from_table(table, columns, needs_labels=split != "test")
+        feature = part.features.get(columns.find("label", part.column_names))
         if isinstance(feature, datasets.ClassLabel):
             labels = feature.names
-            # A hidden test label is -1, and so becomes None.
-            names = {str(index): label for index, label in enumerate(labels)}
-            examples = [replace(example, label=names.get(example.label or "")) for example in examples]
+            examples = _name_classes(examples, labels)
         splits[split] = examples
     return Corpus(splits, labels)

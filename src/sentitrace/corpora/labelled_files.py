@@ -19,22 +19,29 @@ from .examples import Example
 logger = logging.getLogger(__name__)
 
 
+def _example_from_cells(text_cell: object, label_cell: object, origin: str) -> Example:
+    if isinstance(text_cell, dict | list) or isinstance(label_cell, dict | list):
+        raise InputError(f"{origin}: a text or label must be a string or a number, not a list or object.")
+    text = cell_text(text_cell)
+    if len(text) > MAX_TEXT_LENGTH:
+        raise InputError(f"{origin}: the text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}.")
+    return Example(text, cell_text(label_cell).strip() or None, origin)
+
+
 def examples_from_table(table: Table, columns: Columns, needs_labels: bool) -> list[Example]:
     """One example for each row. Where labels are needed, a row with nothing at all in it is passed over."""
-    text_column, names = table.text_column(columns), table.names
+    names = table.names
+    text_column = table.text_column(columns)
     if columns.find("text", names) != text_column:
         logger.warning("%s: the text is taken from the column %r.", table.source, text_column)
     label_column = columns.require("label", names, table.source) if needs_labels else columns.find("label", names)
     examples = []
     for origin, row in table.rows():
-        cells = row.get(text_column), row.get(label_column or "\0")
-        if any(isinstance(cell, dict | list) for cell in cells):
-            raise InputError(f"{origin}: a text or label must be a string or a number, not a list or object.")
-        text, label = map(cell_text, cells)
-        if len(text) > MAX_TEXT_LENGTH:
-            raise InputError(f"{origin}: the text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}.")
-        if not (needs_labels and all(map(is_blank, row.values()))):
-            examples.append(Example(text, label.strip() or None, origin))
+        label_cell = row.get(label_column) if label_column else None
+        example = _example_from_cells(row.get(text_column), label_cell, origin)
+        is_empty = all(map(is_blank, row.values()))
+        if not (needs_labels and is_empty):
+            examples.append(example)
     if not examples:
         raise InputError(f"{table.source}: there are no rows.")
     return examples
@@ -42,12 +49,17 @@ def examples_from_table(table: Table, columns: Columns, needs_labels: bool) -> l
 
 def _check_numbered(examples: Iterable[Example]) -> None:
     """Among numbered nodes, a word in a label's place means that a label was left out, as in `(Tasty soup)`."""
-    labels = [(label, example.origin) for example in examples for label in example.all_labels()]
-    is_number = {label: label_number(label) is not None for label in {label for label, _ in labels}}
-    counts = Counter(is_number[label] for label, _ in labels)
-    if 0 < counts[False] <= counts[True]:
-        label, origin = next(item for item in labels if not is_number[item[0]])
-        raise InputError(f"{origin}: unknown label {label!r}. The file's other labels are numbers.")
+    counts: Counter[str] = Counter()
+    first_origins: dict[str, str] = {}
+    for example in examples:
+        for label in example.all_labels():
+            counts[label] += 1
+            first_origins.setdefault(label, example.origin)
+    words = [label for label in counts if label_number(label) is None]
+    word_count = sum(counts[word] for word in words)
+    if words and word_count <= counts.total() - word_count:
+        word = words[0]
+        raise InputError(f"{first_origins[word]}: unknown label {word!r}. The file's other labels are numbers.")
 
 
 def _trees_in(path: Path, data: bytes) -> str | None:
@@ -66,8 +78,10 @@ def read_rows(path: Path, columns: Columns) -> list[Row]:
 
 def read_examples(path: Path, columns: Columns | None = None, *, needs_labels: bool = True) -> list[Example]:
     """Read Penn trees, or any table that `read_table` reads."""
-    data, columns = read_bytes(path), columns or Columns()
-    if (text := _trees_in(path, data)) is None:
+    columns = columns or Columns()
+    data = read_bytes(path)
+    text = _trees_in(path, data)
+    if text is None:
         return examples_from_table(read_table(path, data, columns), columns, needs_labels)
     try:
         examples = [Example.from_tree(tree, f"{path}, line {line}") for line, tree in read_penn_lines(text)]

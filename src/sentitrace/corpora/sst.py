@@ -11,7 +11,7 @@ from pathlib import Path
 
 from huggingface_hub import cached_assets_path
 
-from ..common.errors import InputError
+from ..common.errors import FileError, InputError, MissingFileError
 from ..common.label_values import SENTIMENT_LABELS
 from .examples import Corpus, Example, rename_labels
 from .labelled_files import read_examples
@@ -37,7 +37,7 @@ def _download() -> Path:
             for file in _FILES.values():
                 Path(archive.extract(f"trees/{file}", scratch)).replace(folder / file)
     except (OSError, HTTPException, zipfile.BadZipFile, KeyError) as error:
-        raise OSError(
+        raise FileError(
             f"Cannot download SST from {SST_URL} ({error}). Unpack that file yourself, and give its folder as the "
             "data directory."
         ) from error
@@ -48,21 +48,26 @@ def _locate(data_dir: Path, file: str) -> Path:
     for folder in (data_dir, data_dir / "trees", data_dir / "sst"):
         if (folder / file).is_file():
             return folder / file
-    raise FileNotFoundError(
+    raise MissingFileError(
         f"{data_dir / file}: there is no such file. SST's folder holds {', '.join(_FILES.values())}."
     )
 
 
+def _read_split(task: str, path: Path) -> list[Example]:
+    names = SST_TASKS[task]
+    examples = []
+    for example in rename_labels(read_examples(path), list(_FIVE)):
+        if example.tree and example.label in names:
+            examples.append(Example.from_tree(example.tree.relabel(names), example.origin))
+    if not examples:
+        raise InputError(f"{path}: there are no trees for {task}.")
+    return examples
+
+
 def load_sst(task: str, data_dir: str | os.PathLike[str] | None, splits: Mapping[str, str]) -> Corpus:
     """Read some splits of a task, and no others. `splits` maps the caller's name for each to ours."""
-    names, loaded = SST_TASKS[task], {}
-    for split, own in splits.items():
-        path = _locate(_download() if data_dir is None else Path(data_dir), _FILES[own])
-        loaded[split] = [
-            Example.from_tree(example.tree.relabel(names), example.origin)
-            for example in rename_labels(read_examples(path), list(_FIVE))
-            if example.tree and example.label in names
-        ]
-        if not loaded[split]:
-            raise InputError(f"{path}: there are no trees for {task}.")
-    return Corpus(loaded, list(dict.fromkeys(names.values())))
+    loaded = {}
+    for asked, split in splits.items():
+        folder = _download() if data_dir is None else Path(data_dir)
+        loaded[asked] = _read_split(task, _locate(folder, _FILES[split]))
+    return Corpus(loaded, list(dict.fromkeys(SST_TASKS[task].values())))

@@ -4,9 +4,10 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
-from ..common.errors import InputError
+from ..common.errors import InputError, MissingFileError
 from ..tables.columns import Columns
 from ..tables.decoding import decode, iterate_lines, read_bytes
 from ..tables.reading import read_table
@@ -24,43 +25,54 @@ _SPLIT_NAMES = {"train": "train", "validation": "dev|valid", "test": "test"}
 _TWITTER_NAMES = {"train": r"^twitter-201[3-6]", "test": r"2017.*test|test.*2017"}
 
 
-def _find(folder: Path, names: Mapping[str, str]) -> dict[str, list[Path]]:
+def _find(folder: Path, patterns: Mapping[str, str]) -> dict[str, list[Path]]:
     """The files of each split that the folder has."""
     if not folder.is_dir():
-        raise FileNotFoundError(f"{folder}: there is no such folder.")
+        raise MissingFileError(f"{folder}: there is no such folder.")
     files = sorted(path for path in folder.iterdir() if path.suffix.lower() in _SUFFIXES and path.name[0] != ".")
-    found = {split: [path for path in files if re.search(name, path.stem.lower())] for split, name in names.items()}
-    if not any(found.values()):
-        patterns = " or ".join(map(repr, names.values()))
-        raise FileNotFoundError(f"{folder}: there is no data file whose name matches {patterns}.")
-    return {split: paths for split, paths in found.items() if paths}
+    found = {}
+    for split, pattern in patterns.items():
+        if paths := [path for path in files if re.search(pattern, path.stem.lower())]:
+            found[split] = paths
+    if not found:
+        listed = " or ".join(map(repr, patterns.values()))
+        raise MissingFileError(f"{folder}: there is no data file whose name matches {listed}.")
+    return found
 
 
-def _read_all(folder: Path, names: Mapping[str, str], read: Callable[[Path], Iterator[Example]]) -> Splits:
-    return {split: [row for path in paths for row in read(path)] for split, paths in _find(folder, names).items()}
+def _read_all(folder: Path, patterns: Mapping[str, str], read_file: Callable[[Path], Iterator[Example]]) -> Splits:
+    files = _find(folder, patterns)
+    return {split: list(chain.from_iterable(map(read_file, paths))) for split, paths in files.items()}
 
 
 def _records(path: Path, fields: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
     """The place and cells of each line of a tab-separated file without quoting."""
     for number, line in enumerate(iterate_lines(decode(read_bytes(path), path)), start=1):
-        if line.strip():
-            if len(cells := line.rstrip("\r\n").split("\t")) < len(fields):
-                raise InputError(f"{path}, line {number}: expected {', '.join(fields)}, with tabs between them.")
-            yield f"{path}, line {number}", cells
+        if not line.strip():
+            continue
+        origin = f"{path}, line {number}"
+        cells = line.rstrip("\r\n").split("\t")
+        if len(cells) < len(fields):
+            raise InputError(f"{origin}: expected {', '.join(fields)}, with tabs between them.")
+        yield origin, cells
+
+
+def _unescape(text: str) -> str:
+    """Undo JSON's escapes of code points, which some years' tweets have, and join the surrogate pairs among them."""
+    text = re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), text)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _tweets(path: Path) -> Iterator[Example]:
     for origin, (_, label, text, *_) in _records(path, ("id", "label", "text")):
-        # Some years' files have JSON's escapes, such as \u002c for a comma.
-        text = re.sub(r"\\u([0-9a-fA-F]{4})", lambda escape: chr(int(escape[1], 16)), text)
-        yield Example(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), label, origin)
+        yield Example(_unescape(text), label, origin)
 
 
 def _intensities(path: Path) -> Iterator[Example]:
     """Rows of the organisers' files, or of the same without the id and with the intensity's name after it."""
     records = _records(path, ("ID", "Tweet", "Affect Dimension", "Intensity Class"))
     _, header = next(records, ("", ["id"]))
-    first = int(header[0].strip().lower() == "id")
+    first = 1 if header[0].strip().lower() == "id" else 0
     for origin, cells in records:
         text, emotion, intensity = cells[first : first + 3]
         example = Example(text.replace("\\n", "\n"), intensity.partition(":")[0], origin, group=emotion.strip())
@@ -70,7 +82,8 @@ def _intensities(path: Path) -> Iterator[Example]:
 def _dialogues(path: Path) -> Iterator[Example]:
     for origin, cells in _records(path, ("id", "turn1", "turn2", "turn3")):
         if cells[1] != "turn1":
-            yield Example("\n\n".join(cells[1:4]), "".join(cells[4:5]).strip() or None, origin)
+            label = cells[4].strip() if len(cells) > 4 else ""
+            yield Example("\n\n".join(cells[1:4]), label or None, origin)
 
 
 def _reviews(path: Path) -> list[Example]:
@@ -95,7 +108,10 @@ def read_emoint(folder: Path) -> Splits:
 def read_emocontext(folder: Path) -> Splits:
     """SemEval-2019 task 3 (Chatterjee et al.), with a paragraph for each turn. Unlabelled copies are passed over."""
     splits = _read_all(folder, _SPLIT_NAMES, _dialogues)
-    return {split: [row for row in rows if row.label] or rows for split, rows in splits.items()}
+    for split, examples in splits.items():
+        if labelled := [example for example in examples if example.label]:
+            splits[split] = labelled
+    return splits
 
 
 def read_yelp(folder: Path) -> Splits:

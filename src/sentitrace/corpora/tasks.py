@@ -28,19 +28,20 @@ class Task:
     Attributes:
         measure: The score by which it is reported, and by which checkpoints are chosen.
         labels: Its classes. SST's are its own module's, as is its reader.
-        read: Reads its folder.
+        read_folder: Reads its folder.
         hub: The Hub data set and configuration to read without a folder. Its classes are in the order of `labels`.
     """
 
     measure: str
     labels: Sequence[str] = ()
-    read: Callable[[Path], Splits] | None = None
+    read_folder: Callable[[Path], Splits] | None = None
     hub: tuple[str, str | None] | None = None
 
 
 _EMOINT = Task("mean_pearson", INTENSITIES, read_emoint)
 TASKS = {
-    **{name: Task("phrase_accuracy" if name == "sst-phrase" else "accuracy") for name in SST_TASKS},
+    **dict.fromkeys(SST_TASKS, Task("accuracy")),
+    "sst-phrase": Task("phrase_accuracy"),
     "yelp5": Task("accuracy", STARS, read_yelp, ("Yelp/yelp_review_full", None)),
     "twitter": Task("average_recall", SIDES, read_twitter, ("cardiffnlp/tweet_eval", "sentiment")),
     "emoint": _EMOINT,
@@ -53,9 +54,9 @@ def _from_hub(name: str, task: Task) -> Splits:
     if task.hub is None:
         raise InputError(f"{name} cannot be downloaded. Give the folder of its files as the data directory.")
     corpus = load_hub_dataset(*task.hub, Columns())
-    if len(corpus.labels or ()) != len(task.labels):
+    if corpus.labels is None or len(corpus.labels) != len(task.labels):
         raise InputError(f"{task.hub[0]} has the classes {corpus.labels}, but {name} has {len(task.labels)}.")
-    names = dict(zip(corpus.labels or (), task.labels, strict=True))
+    names = dict(zip(corpus.labels, task.labels, strict=True))
     return {split: rename_labels(examples, names) for split, examples in corpus.splits.items()}
 
 
@@ -76,7 +77,7 @@ def _with_validation(splits: Splits) -> Splits:
     }
 
 
-def _shape(name: str, split: str, examples: list[Example]) -> list[Example]:
+def _adapt_to_task(name: str, split: str, examples: list[Example]) -> list[Example]:
     if name == "yelp5":
         return _sample(examples, _YELP_SIZES[split])
     if name == "emoint":
@@ -87,28 +88,37 @@ def _shape(name: str, split: str, examples: list[Example]) -> list[Example]:
     return examples
 
 
-def load_task(name: str, data_dir: str | os.PathLike[str] | None, splits: Iterable[str]) -> Corpus:
-    """The named splits of a task, and no others. "dev" is another name for "validation"."""
+def _find_task(name: str) -> Task:
     if name not in TASKS:
         raise InputError(f"There is no task {name!r}. The tasks are {', '.join(TASKS)}.")
-    task, wanted = TASKS[name], {split: "validation" if split == "dev" else split for split in splits}
+    return TASKS[name]
+
+
+def load_task(name: str, data_dir: str | os.PathLike[str] | None, splits: Iterable[str]) -> Corpus:
+    """The named splits of a task, and no others. "dev" is another name for "validation"."""
+    task = _find_task(name)
+    wanted = {asked: "validation" if asked == "dev" else asked for asked in splits}
     if unknown := set(wanted.values()) - {"train", "validation", "test"}:
         raise InputError(f"There is no split {min(unknown)!r}. The splits are train, dev and test.")
-    if task.read is None:
+    if task.read_folder is None:
         return load_sst(name, data_dir, wanted)
-    found = _with_validation(_from_hub(name, task) if data_dir is None else task.read(Path(data_dir)))
-    loaded = {split: rename_labels(_shape(name, own, found.get(own, [])), task.labels) for split, own in wanted.items()}
-    if empty := [split for split in loaded if not loaded[split]]:
-        raise InputError(f"{data_dir or name}: there is no {empty[0]} data for {name}.")
+    found = _from_hub(name, task) if data_dir is None else task.read_folder(Path(data_dir))
+    found = _with_validation(found)
+    loaded = {}
+    for asked, split in wanted.items():
+        examples = _adapt_to_task(name, split, found.get(split, []))
+        if not examples:
+            raise InputError(f"{data_dir or name}: there is no {asked} data for {name}.")
+        loaded[asked] = rename_labels(examples, task.labels)
     return Corpus(loaded, task.labels)
 
 
 def task_measure(name: str | None) -> str:
     """The measure of a task, or of data that is none."""
-    return TASKS[name].measure if name else "accuracy"
+    return _find_task(name).measure if name else "accuracy"
 
 
-def check_task_suits(name: str | None, model_type: str) -> None:
+def check_task_suits(name: str | None, *, has_trees: bool) -> None:
     """Refuse a phrase task for a model without phrases."""
-    if name == "sst-phrase" and model_type != "sentibert":
+    if name == "sst-phrase" and not has_trees:
         raise InputError("sst-phrase needs a model that labels phrases. For any other, the task is sst5.")

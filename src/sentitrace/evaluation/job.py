@@ -1,35 +1,26 @@
 """One run of `sentitrace evaluate`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from ..common.errors import InputError
 from ..corpora.examples import Example, usable
 from ..corpora.labelled_files import read_examples
-from ..corpora.rationales import read_rationales
+from ..corpora.rationales import Rationales, read_rationales
 from ..corpora.tasks import check_task_suits, load_task, task_measure
 from ..inference.explainer import Explainer
-from ..loading.choice import ModelChoice, find_device
-from ..loading.models import MODEL_CLASSES, stored_model_type
-from ..loading.stock_classifier import StockClassifier, load_stock_classifier
+from ..loading.choice import ModelChoice
 from ..tables.columns import Columns
-from .analyses import analyse, check_can_analyse
-from .attacks import make_attacks
-from .faithfulness import choose_cases, score_explanations
+from .explanations.faithfulness import choose_cases, score_explanations
+from .explanations.rankings import can_explain
 from .label_matching import match_labels
-from .robustness import Contestant, compare, score_attacks, words_of
+from .papers.analyses import analyse, check_can_analyse
+from .papers.attacks import Attack, make_attacks
+from .papers.robustness import Contestant, score_attacks, score_rival, words_of
+from .results import Scores
 from .scoring import score
-
-
-def _load(choice: ModelChoice) -> Explainer:
-    if stored_model_type(choice.name, choice.revision) in MODEL_CLASSES:
-        return Explainer(*choice.load())
-    if choice.backend != "torch":
-        raise InputError(f"The {choice.backend} backend needs a model of ours, which '{choice.name}' is not.")
-    device = find_device(choice.device)
-    model, tokenizer = load_stock_classifier(str(choice.name), choice.revision)
-    return Explainer(model.to(device), tokenizer)
 
 
 @dataclass
@@ -51,53 +42,83 @@ class EvaluationJob:
     max_explained: int = 100
 
     def __post_init__(self) -> None:
-        if (self.task is None) == (self.file is None):
+        if [self.task, self.file].count(None) != 1:
             raise InputError("Give either --task or --file.")
-        if (self.data_dir or self.split) if self.file else self.columns != Columns():
+        has_task_options = bool(self.data_dir or self.split)
+        has_file_options = self.columns != Columns()
+        if (self.file and has_task_options) or (not self.file and has_file_options):
             raise InputError("--data-dir and --split go with --task; --text-column and --label-column go with --file.")
         if (self.vectors or self.sentiwordnet) and not self.attacks:
             raise InputError("--vectors and --sentiwordnet go with --attacks.")
-        self.needs_labels = self.analysis or self.attacks or self.against is not None or not self.explanations
+
+    def run(self, choice: ModelChoice, batch_size: int) -> Scores:
+        """The scores. Everything that can be refused is refused before any scoring."""
+        examples = self._read(self.split or "test")
+        labelled = self._keep_labelled(examples)
+        rationales = self._read_rationales()
+        explainer = choice.load_any_classifier(batch_size)
+        self._check_model(explainer, choice, labelled)
+
+        scores: Scores = {}
+        if labelled:
+            contestants = [self._contestant(explainer, labelled)]
+            if self.against:
+                rival = replace(choice, name=self.against, revision=None).load_any_classifier(batch_size)
+                contestants.append(self._contestant(rival, labelled))
+            scores = self._score_labels(contestants)
+        if self.explanations:
+            cases = choose_cases(explainer, [example.text for example in examples], self.max_explained)
+            scores["explanations"] = score_explanations(explainer, cases, rationales)
+        return scores
+
+    @property
+    def _needs_labels(self) -> bool:
+        """Only explanations can be measured without them."""
+        return self.analysis or self.attacks or self.against is not None or not self.explanations
 
     def _read(self, split: str) -> list[Example]:
         if self.file is not None:
-            return read_examples(self.file, self.columns, needs_labels=self.needs_labels)
+            return read_examples(self.file, self.columns, needs_labels=self._needs_labels)
         return load_task(str(self.task), self.data_dir, [split]).splits[split]
 
-    def _contestant(self, explainer: Explainer, labelled: list[Example]) -> Contestant:
-        examples, judge = match_labels(explainer.model.config, labelled)
-        return Contestant(explainer, examples, replace(judge, measure=task_measure(self.task)))
+    def _keep_labelled(self, examples: Sequence[Example]) -> list[Example]:
+        if self._needs_labels or any(example.label for example in examples):
+            return usable(examples)
+        return []
 
-    def run(self, choice: ModelChoice, batch_size: int) -> dict[str, Any]:
-        """The scores. Everything that can be refused is refused before any scoring."""
-        examples = self._read(self.split or "test")
-        labelled = usable(examples) if self.needs_labels or any(example.label for example in examples) else []
-        rationales = read_rationales(self.file, self.columns) if self.file and self.explanations else {}
-        explainer = _load(choice)
-        check_task_suits(self.task, explainer.model.config.model_type)
+    def _read_rationales(self) -> Rationales:
+        if self.file and self.explanations:
+            return read_rationales(self.file, self.columns)
+        return {}
+
+    def _check_model(self, explainer: Explainer, choice: ModelChoice, labelled: Sequence[Example]) -> None:
+        check_task_suits(self.task, has_trees=explainer.info.has_trees)
         if self.analysis:
-            check_can_analyse(explainer.model.config, labelled)
-        if self.explanations and isinstance(explainer.model, StockClassifier):
+            check_can_analyse(explainer.info, labelled)
+        if self.explanations and not can_explain(explainer):
             raise InputError(f"--explanations needs a model of ours, which '{choice.name}' is not.")
-        explainers = [explainer, *([_load(replace(choice, name=self.against, revision=None))] if self.against else [])]
-        contestants = [self._contestant(one, labelled) for one in explainers] if labelled else []
-        # A tree may lack its root's label, and then it has no text to be right about.
-        by_text = [replace(one, examples=[row for row in one.examples if row.label]) for one in contestants]
-        if (self.attacks or self.against) and not by_text[0].examples:
-            raise InputError("--attacks and --against need labels for whole texts.")
-        if self.attacks:
-            training = map(words_of, self._read("train") if self.task else labelled)
-            attacks = make_attacks(training, map(words_of, labelled), self.vectors, self.sentiwordnet)
 
-        scores = score(explainer, contestants[0].examples, contestants[0].judge, batch_size) if labelled else {}
+    def _contestant(self, explainer: Explainer, labelled: Sequence[Example]) -> Contestant:
+        examples, matcher = match_labels(explainer.info, labelled)
+        return Contestant(explainer, examples, replace(matcher, measure=task_measure(self.task)))
+
+    def _make_attacks(self, examples: Sequence[Example]) -> dict[str, Attack | None]:
+        training = self._read("train") if self.task else examples
+        return make_attacks(map(words_of, training), map(words_of, examples), self.vectors, self.sentiwordnet)
+
+    def _score_labels(self, contestants: Sequence[Contestant]) -> Scores:
+        """The scores of the first model, beside those of any second."""
+        first = contestants[0]
+        on_texts = [contestant.on_labelled_texts() for contestant in contestants]
+        if (self.attacks or self.against) and not on_texts[0].examples:
+            raise InputError("--attacks and --against need labels for whole texts.")
+        attacks = self._make_attacks(first.examples) if self.attacks else {}
+
+        scores = cast(Scores, score(first.explainer, first.examples, first.matcher))
         if self.against:
-            clean = compare(by_text, [[example.text for example in by_text[0].examples]], batch_size)
-            scores["against"] = {"accuracy": clean["against"], "p_value": clean["p_value"]}
+            scores["against"] = score_rival(on_texts)
         if self.analysis:
-            scores["analysis"] = analyse(explainer, contestants[0].examples, contestants[0].judge, batch_size)
+            scores["analysis"] = analyse(first.explainer, first.examples, first.matcher)
         if self.attacks:
-            scores["attacks"] = score_attacks(by_text, attacks, self.draws, batch_size)
-        if self.explanations:
-            cases = choose_cases(explainer, [example.text for example in examples], self.max_explained, batch_size)
-            scores["explanations"] = score_explanations(explainer, cases, rationales, batch_size)
+            scores["attacks"] = score_attacks(on_texts, attacks, self.draws)
         return scores

@@ -1,45 +1,85 @@
-"""`evaluate` metrics that need no network; `evaluate.load` would fetch them from the Hub."""
+"""Measures of predicted labels and trees, which know nothing about models."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from statistics import StatisticsError, correlation, fmean
 
-import datasets
-import evaluate
+from sklearn.metrics import accuracy_score, f1_score, recall_score
 
+from ..corpora.examples import Example
+from ..corpora.task_files import INTENSITIES
+from ..tokenization_tree.trees import Span
 
-def _describe(description: str, feature: object) -> evaluate.MetricInfo:
-    features = datasets.Features({"predictions": feature, "references": feature})
-    return evaluate.MetricInfo(description=description, citation="", features=features)
-
-
-class Classification(evaluate.Metric):
-    """Accuracy, and F1 averaged over the classes that occur or are predicted."""
-
-    def _info(self) -> evaluate.MetricInfo:
-        return _describe("Accuracy and macro F1 of class names.", datasets.Value("string"))
-
-    def _compute(self, predictions: Sequence[str], references: Sequence[str]) -> dict[str, float]:
-        right = Counter(guess for guess, truth in zip(predictions, references, strict=True) if guess == truth)
-        mentions = Counter(predictions) + Counter(references)
-        return {
-            "accuracy": right.total() / len(references),
-            "macro_f1": sum(2 * right[label] / count for label, count in mentions.items()) / len(mentions),
-        }
+# Examples, each with the label that was predicted for it.
+Pairs = Sequence[tuple[Example, str]]
+Spans = Sequence[Sequence[int]]
 
 
-class BracketF1(evaluate.Metric):
+def _truths_and_guesses(pairs: Pairs) -> tuple[list[str], list[str]]:
+    return [str(example.label) for example, _ in pairs], [guess for _, guess in pairs]
+
+
+def accuracy(pairs: Pairs) -> float:
+    """The share of right labels."""
+    return float(accuracy_score(*_truths_and_guesses(pairs)))
+
+
+def macro_f1(pairs: Pairs) -> float:
+    """F1, averaged over the classes that occur or are predicted."""
+    return float(f1_score(*_truths_and_guesses(pairs), average="macro"))
+
+
+def average_recall(pairs: Pairs) -> float:
+    """The mean recall of the classes that occur."""
+    truths, guesses = _truths_and_guesses(pairs)
+    return float(recall_score(truths, guesses, labels=sorted(set(truths)), average="macro"))
+
+
+def micro_f1(pairs: Pairs) -> float:
+    """F1 over the pooled counts of every class but "others"."""
+    truths, guesses = _truths_and_guesses(pairs)
+    emotions = sorted({*truths, *guesses} - {"others"})
+    if not emotions:
+        return 0.0
+    return float(f1_score(truths, guesses, labels=emotions, average="micro"))
+
+
+def _pearson(pairs: Pairs) -> float:
+    ranks = {name: rank for rank, name in enumerate(INTENSITIES)}
+    truths, guesses = _truths_and_guesses(pairs)
+    try:
+        return correlation([ranks[truth] for truth in truths], [ranks.get(guess, 0) for guess in guesses])
+    except StatisticsError:
+        return 0.0
+
+
+def mean_pearson(pairs: Pairs) -> float:
+    """The mean over emotions of the correlation of intensities. One that is constant on either side counts as 0."""
+    emotions = defaultdict(list)
+    for example, guess in pairs:
+        emotions[example.group].append((example, guess))
+    return fmean(map(_pearson, emotions.values()))
+
+
+# The measures that the SemEval tasks are scored by.
+TASK_MEASURES: dict[str, Callable[[Pairs], float]] = {
+    "average_recall": average_recall,
+    "micro_f1": micro_f1,
+    "mean_pearson": mean_pearson,
+}
+
+
+def _brackets(spans: Spans, word_count: int) -> set[Span]:
+    return {(start, end) for start, end in spans if 1 < end - start < word_count}
+
+
+def bracket_f1(parses: Iterable[Spans], references: Iterable[Spans]) -> float:
     """Unlabelled F1 over the spans of two or more words, leaving out each whole sentence."""
-
-    def _info(self) -> evaluate.MetricInfo:
-        return _describe("Bracket F1 of trees given as spans.", datasets.List(datasets.List(datasets.Value("int32"))))
-
-    def _compute(
-        self, predictions: Sequence[list[list[int]]], references: Sequence[list[list[int]]]
-    ) -> dict[str, float]:
-        shared = total = 0
-        for guess, truth in zip(predictions, references, strict=True):
-            length = max(end for _, end in truth)
-            ours, theirs = ({(i, j) for i, j in spans if 1 < j - i < length} for spans in (guess, truth))
-            shared += len(ours & theirs)
-            total += len(ours) + len(theirs)
-        return {"bracket_f1": 2 * shared / total if total else 1.0}
+    shared = total = 0
+    for parse, reference in zip(parses, references, strict=True):
+        word_count = max(end for _, end in reference)
+        predicted = _brackets(parse, word_count)
+        expected = _brackets(reference, word_count)
+        shared += len(predicted & expected)
+        total += len(predicted) + len(expected)
+    return 2 * shared / total if total else 1.0

@@ -1,114 +1,135 @@
 """Runs a model on labelled examples and scores it."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
-import torch
+from sklearn.metrics import accuracy_score
 
 from ..common.errors import InputError
 from ..corpora.examples import Example
+from ..inference.backend import TreeOutput
 from ..inference.explainer import Explainer
 from ..inference.explanation import Explanation
-from ..modeling.span_parser import best_trees
-from ..modeling.window_batch import WindowBatch
-from ..tokenization_tree.processing_tree import TreeProcessor
+from ..tokenization_tree.text_reader import TextReader
 from ..tokenization_tree.trees import Tree
-from .label_matching import Judge
-from .metrics import BracketF1, Classification
-from .task_measures import TASK_MEASURES
+from ..tokenization_tree.windows import Window
+from .label_matching import LabelMatcher
+from .metrics import TASK_MEASURES, accuracy, bracket_f1, macro_f1
 
 _TEXTS_AT_ONCE = 4096
+_Item = TypeVar("_Item")
 
 
-def check_trees_fit(examples: Sequence[Example], processor: TreeProcessor, limit: int | None) -> None:
+def in_chunks(items: Sequence[_Item], size: int = _TEXTS_AT_ONCE) -> Iterator[Sequence[_Item]]:
+    """Consecutive slices, so that the work on only one is in memory at a time."""
+    for start in range(0, len(items), size):
+        yield items[start : start + size]
+
+
+def check_trees_fit(examples: Iterable[Example], reader: TextReader, limit: int | None) -> None:
     """A given tree is read in one pass, so refuse one that has more tokens than the encoder has positions."""
+    if not limit:
+        return
     for example in examples:
         # No tokenizer makes more tokens than a text has bytes, but for a few markers.
-        if example.tree and limit and len(example.text.encode(errors="replace")) > limit // 2:
-            length = len(processor(example.tree.relabel({}))["input_ids"])
+        if example.tree and len(example.text.encode(errors="replace")) > limit // 2:
+            length = len(reader.tree_window(example.tree).input_ids)
             if length > limit:
                 raise InputError(f"{example.origin}: the tree has {length} tokens; the encoder reads at most {limit}.")
 
 
-def explain_all(explainer: Explainer, examples: Sequence[Example], batch_size: int) -> list[Explanation]:
+def explain_all(explainer: Explainer, examples: Sequence[Example]) -> list[Explanation]:
     """Each example's label and probabilities, from its raw text. The phrases are let go, to save memory."""
-    return [
-        Explanation(text=result.text, label=result.label, score=result.score, probabilities=result.probabilities)
-        for start in range(0, len(examples), _TEXTS_AT_ONCE)
-        for result in explainer([example.text for example in examples[start : start + _TEXTS_AT_ONCE]], batch_size)
-    ]
+    results = []
+    for chunk in in_chunks(examples):
+        for full in explainer([example.text for example in chunk]):
+            results.append(
+                Explanation(text=full.text, label=full.label, score=full.score, probabilities=full.probabilities)
+            )
+    return results
 
 
-def _classification(pairs: Sequence[tuple[str, str]]) -> dict[str, float]:
+def given_trees(explainer: Explainer, examples: Sequence[Example]) -> list[Tree]:
+    """The trees of those examples that have one, once it is sure that the model can read them."""
+    check_trees_fit(examples, explainer.reader, explainer.info.max_tokens)
+    return [example.tree for example in examples if example.tree]
+
+
+def _run_trees(explainer: Explainer, windows: Sequence[Window]) -> list[TreeOutput]:
+    return [output.tree for output in explainer.run(windows) if output.tree is not None]
+
+
+def label_trees(explainer: Explainer, trees: Sequence[Tree], matcher: LabelMatcher) -> list[list[str]]:
+    """The labels predicted for each tree's nodes, when the model composes along that tree."""
+    labels = []
+    for chunk in in_chunks(trees):
+        for output in _run_trees(explainer, [explainer.reader.tree_window(tree) for tree in chunk]):
+            labels.append([matcher(node) for node in output.probabilities.tolist()])
+    return labels
+
+
+def _parse_words(explainer: Explainer, trees: Sequence[Tree]) -> Iterator[list[list[int]]]:
+    """The spans that the model's parser finds over each tree's words."""
+    for chunk in in_chunks(trees):
+        windows = [replace(explainer.reader.tree_window(tree), tree=None) for tree in chunk]
+        for output in _run_trees(explainer, windows):
+            yield output.spans.tolist()
+
+
+def _node_accuracies(trees: Sequence[Tree], guesses: Sequence[Sequence[str]]) -> dict[str, float]:
+    """The accuracy on the labelled nodes of two or more words, on all of them, and on the roots."""
+    phrases, nodes, roots = [], [], []
+    for tree, node_guesses in zip(trees, guesses, strict=True):
+        for (start, end), label, guess in zip(tree.spans, tree.labels, node_guesses, strict=True):
+            if label is None:
+                continue
+            nodes.append((label, guess))
+            if end - start > 1:
+                phrases.append((label, guess))
+            if end - start == len(tree.words):
+                roots.append((label, guess))
+    kinds = {"phrase_accuracy": phrases, "node_accuracy": nodes, "given_tree_accuracy": roots}
+    return {name: float(accuracy_score(*zip(*pairs, strict=True))) for name, pairs in kinds.items() if pairs}
+
+
+def _score_trees(explainer: Explainer, examples: Sequence[Example], matcher: LabelMatcher) -> dict[str, float]:
+    trees = given_trees(explainer, examples)
+    scores = _node_accuracies(trees, label_trees(explainer, trees, matcher))
+    scores["bracket_f1"] = bracket_f1(_parse_words(explainer, trees), [tree.spans for tree in trees])
+    return scores
+
+
+def score_texts(examples: Sequence[Example], results: Sequence[Explanation], matcher: LabelMatcher) -> dict[str, float]:
+    """`accuracy`, `macro_f1` and any measure of the task's own. A text of nothing but markup counts as wrong."""
+    pairs = []
+    for example, result in zip(examples, results, strict=True):
+        if example.label is not None and example.text.strip():
+            guess = matcher(list(result.probabilities.values())) if result.probabilities else ""
+            pairs.append((example, guess))
     if not pairs:
         return {}
-    guesses, truths = zip(*pairs, strict=True)
-    return Classification(keep_in_memory=True).compute(predictions=list(guesses), references=list(truths))
-
-
-@torch.no_grad()
-def label_trees(
-    explainer: Explainer, examples: Sequence[Example], judge: Judge, batch_size: int
-) -> Iterator[tuple[Tree, list[str], list[list[int]]]]:
-    """Each given tree, shortest first, with its nodes' predicted labels and the parser's spans for its words."""
-    model, processor = explainer.model, explainer.processor
-    check_trees_fit(examples, processor, model.config.max_tokens)
-    trees = sorted((example.tree for example in examples if example.tree), key=lambda tree: len(tree.words))
-    for start in range(0, len(trees), batch_size):
-        chunk = trees[start : start + batch_size]
-        inputs = processor([tree.relabel({}) for tree in chunk], return_tensors="pt").to(model.device)
-        del inputs["node_targets"]
-        output = model(**inputs, output_hidden_states=True)
-        batch = WindowBatch.build(model.config, **inputs)
-        parses = best_trees(model.span_scorer(output.hidden_states, batch), batch)[0].tolist()
-        for tree, nodes, parse in zip(chunk, output.node_logits.float().softmax(-1).tolist(), parses, strict=True):
-            yield tree, list(map(judge, nodes[: len(tree.spans)])), parse
-
-
-def _score_trees(explainer: Explainer, examples: Sequence[Example], judge: Judge, batch_size: int) -> dict[str, float]:
-    nodes: dict[str, list[tuple[str, str]]] = {"phrase_accuracy": [], "node_accuracy": [], "given_tree_accuracy": []}
-    parses, references = [], []
-    for tree, guesses, parse in label_trees(explainer, examples, judge, batch_size):
-        parses.append(parse)
-        references.append([list(span) for span in tree.spans])
-        for (first, last), label, guess in zip(tree.spans, tree.labels, guesses, strict=True):
-            kinds = (last - first > 1, True, last - first == len(tree.words))
-            for pairs, belongs in zip(nodes.values(), kinds, strict=True):
-                if belongs and label is not None:
-                    pairs.append((guess, label))
-    scores = {name: _classification(pairs)["accuracy"] for name, pairs in nodes.items() if pairs}
-    return scores | BracketF1(keep_in_memory=True).compute(predictions=parses, references=references)
-
-
-def score_texts(examples: Sequence[Example], results: Sequence[Explanation], judge: Judge) -> dict[str, float]:
-    """`accuracy`, `macro_f1` and any measure of the task's own. A text of nothing but markup counts as wrong."""
-    pairs = [
-        (example, judge(list(result.probabilities.values())) if result.probabilities else "")
-        for example, result in zip(examples, results, strict=True)
-        if example.label is not None and example.text.strip()
-    ]
-    scores = _classification([(guess, str(example.label)) for example, guess in pairs])
-    if pairs and judge.measure in TASK_MEASURES:
-        scores[judge.measure] = TASK_MEASURES[judge.measure](pairs)
+    scores = {"accuracy": accuracy(pairs), "macro_f1": macro_f1(pairs)}
+    if matcher.measure in TASK_MEASURES:
+        scores[matcher.measure] = TASK_MEASURES[matcher.measure](pairs)
     return scores
 
 
 def score(
     explainer: Explainer,
     examples: Sequence[Example],
-    judge: Judge,
-    batch_size: int,
+    matcher: LabelMatcher,
     results: Sequence[Explanation] | None = None,
-) -> dict[str, Any]:
+) -> dict[str, float]:
     """Every measure that the model and the examples allow, as fractions.
 
     `accuracy` and `macro_f1` come from the raw text by the users' path, so SentiBERT makes its own trees. The tree
     measures use the given trees' words. `results` saves running the raw texts again.
     """
-    explainer.model.eval()
-    scores = {"examples": len(examples)} | score_texts(
-        examples, results or explain_all(explainer, examples, batch_size), judge
-    )
-    if explainer.model.config.model_type == "sentibert" and any(example.tree for example in examples):
-        scores |= _score_trees(explainer, examples, judge, batch_size)
+    if results is None:
+        results = explain_all(explainer, examples)
+    scores: dict[str, float] = {"examples": len(examples)}
+    scores |= score_texts(examples, results, matcher)
+    if explainer.info.has_trees and any(example.tree for example in examples):
+        scores |= _score_trees(explainer, examples, matcher)
     return scores

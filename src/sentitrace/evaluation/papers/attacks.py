@@ -7,20 +7,22 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from pathlib import Path
 
 import torch
 
-from ..common.errors import InputError
-from ..corpora.word_vectors import read_word_vectors
-from ..tables.decoding import decode, iterate_lines, read_bytes
+from ...common.errors import InputError
+from ...corpora.word_vectors import read_word_vectors
+from ...tables.decoding import decode, iterate_lines, read_bytes
+from ..scoring import in_chunks
 
 logger = logging.getLogger(__name__)
 
 Words = Sequence[str]
 Substitutes = Mapping[str, Sequence[str]]
 _WORD2VEC_POWER = 0.75
+_WORDS_AT_ONCE = 512
 _NLTK_FILES = {
     "--vectors": ("word2vec_sample", "models/word2vec_sample/pruned.word2vec.txt"),
     "--sentiwordnet": ("sentiwordnet", "corpora/sentiwordnet/SentiWordNet_3.0.0.txt"),
@@ -39,7 +41,7 @@ class WordSampler:
     """Draws words as word2vec draws its negatives: by their counts to the power 0.75."""
 
     def __init__(self, texts: Iterable[Words]) -> None:
-        counts = Counter(word for words in texts for word in words)
+        counts = Counter(chain.from_iterable(texts))
         self.words = sorted(counts)
         self.weights = list(accumulate(counts[word] ** _WORD2VEC_POWER for word in self.words))
 
@@ -80,14 +82,21 @@ def _substitute(substitutes: Substitutes, words: Words, draws: random.Random) ->
 def nearest_words(path: Path, wanted: set[str]) -> Substitutes:
     """For each lower-case word that has a vector, the word nearest by cosine that is not itself in another case."""
     words, vectors = read_word_vectors(path, wanted)
-    vectors, spellings = torch.nn.functional.normalize(vectors), defaultdict(list)
+    vectors = torch.nn.functional.normalize(vectors)
+    spellings = defaultdict(list)
     for row, word in enumerate(words):
         spellings[word.lower()].append(row)
-    nearest, found = {}, sorted(wanted & set(spellings)) if len(spellings) > 1 else []
-    for start in range(0, len(found), 512):
-        chunk = found[start : start + 512]
-        rows = [min(spellings[word], key=lambda row: not words[row].islower()) for word in chunk]
-        for word, cosines in zip(chunk, vectors[rows] @ vectors.T, strict=True):
+    if len(spellings) < 2:
+        return {}
+
+    def row_of(word: str) -> int:
+        lower_case = [row for row in spellings[word] if words[row].islower()]
+        return (lower_case or spellings[word])[0]
+
+    nearest = {}
+    for chunk in in_chunks(sorted(wanted & set(spellings)), _WORDS_AT_ONCE):
+        similarities = vectors[[row_of(word) for word in chunk]] @ vectors.T
+        for word, cosines in zip(chunk, similarities, strict=True):
             cosines[spellings[word]] = -torch.inf
             nearest[word] = [words[int(cosines.argmax())]]
     return nearest
@@ -95,15 +104,17 @@ def nearest_words(path: Path, wanted: set[str]) -> Substitutes:
 
 def synonyms(path: Path) -> Substitutes:
     """For each word of a SentiWordNet file, the other single words of its synsets."""
-    others: dict[str, set[str]] = defaultdict(set)
+    found: dict[str, set[str]] = defaultdict(set)
     for line in iterate_lines(decode(read_bytes(path), path)):
-        if not line.startswith("#") and len(cells := line.split("\t")) >= 5:
-            terms = {term.lower() for term in re.findall(r"(\S+)#\d+", cells[4]) if "_" not in term}
-            for term in terms:
-                others[term] |= terms - {term}
-    if not any(others.values()):
+        cells = line.split("\t")
+        if line.startswith("#") or len(cells) < 5:
+            continue
+        terms = {term.lower() for term in re.findall(r"(\S+)#\d+", cells[4]) if "_" not in term}
+        for term in terms:
+            found[term] |= terms - {term}
+    if not any(found.values()):
         raise InputError(f"{path}: there are no synsets. This needs SentiWordNet's own file, not a list of terms.")
-    return {term: sorted(own) for term, own in others.items() if own}
+    return {term: sorted(others) for term, others in found.items() if others}
 
 
 def _from_nltk(flag: str, attack: str) -> Path | None:
@@ -122,7 +133,8 @@ def make_attacks(
     training_texts: Iterable[Words], texts: Iterable[Words], vectors: Path | None, sentiwordnet: Path | None
 ) -> dict[str, Attack | None]:
     """The attacks on `texts`. One whose file is not at hand is None."""
-    sample, wanted = WordSampler(training_texts), {word.lower() for words in texts for word in words}
+    sample = WordSampler(training_texts)
+    wanted = {word.lower() for word in chain.from_iterable(texts)}
     vectors = vectors or _from_nltk("--vectors", "cosine_replacement")
     sentiwordnet = sentiwordnet or _from_nltk("--sentiwordnet", "sentiwordnet_replacement")
     return {

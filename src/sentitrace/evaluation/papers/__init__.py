@@ -1,0 +1,1 @@
+"""The papers' own experiments: TraceNet's attacks and SentiBERT's analyses."""
