@@ -1,4 +1,4 @@
-"""Writes a result under results/, with the command, seed, hardware and versions that made it."""
+"""Writes a result, with the command, seed, hardware and versions that made it."""
 
 import json
 import os
@@ -6,35 +6,50 @@ import platform
 import re
 import shlex
 import sys
+from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import torch
 
-RESULTS = Path(__file__).parent / "results"
+_PACKAGES = ("sentitrace", "torch", "transformers")
+_DECIMALS = 4
 
 
-def hardware() -> str:
-    """The device that models run on."""
+def _command() -> str:
+    """What was typed. Under `python -m`, sys.argv has the module's file in place of its name."""
+    module = sys.modules["__main__"].__spec__
+    program = ["-m", module.name] if module else sys.argv[:1]
+    return shlex.join(["python", *program, *sys.argv[1:]])
+
+
+def _processor() -> str:
+    details = Path("/proc/cpuinfo")
+    if details.exists() and (name := re.search(r"model name\s*: (.*)", details.read_text())):
+        return name[1]
+    return platform.processor()
+
+
+def _hardware() -> str:
     if torch.cuda.is_available():
         return torch.cuda.get_device_name()
-    details = Path("/proc/cpuinfo")
-    name = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
-    return f"{name[1] if name else platform.processor()}, {os.cpu_count()} cores, {torch.get_num_threads()} thread(s)"
+    return f"{_processor()}, {os.cpu_count()} cores, {torch.get_num_threads()} thread(s)"
 
 
-def record(name: str, seed: int | None, results: dict[str, Any]) -> None:
+def _rounded(results: Mapping[str, object]) -> object:
+    return json.loads(json.dumps(results), parse_float=lambda number: round(float(number), _DECIMALS))
+
+
+def record(folder: Path, name: str, seed: int | None, results: Mapping[str, object]) -> None:
     """Save and print `results`. `seed` is None for a measurement that draws nothing."""
     entry = {
-        "command": shlex.join(["python", *sys.argv]),
+        "command": _command(),
         "seed": seed,
-        "hardware": hardware(),
-        "versions": {package: version(package) for package in ("sentitrace", "torch", "transformers")},
-        "results": json.loads(json.dumps(results), parse_float=lambda number: round(float(number), 4)),
+        "hardware": _hardware(),
+        "versions": {package: version(package) for package in _PACKAGES},
+        "results": _rounded(results),
     }
     text = json.dumps(entry, indent=2)
-    path = RESULTS / f"{name}.json"
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(text + "\n")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{name}.json").write_text(text + "\n", encoding="utf-8")
     print(text)

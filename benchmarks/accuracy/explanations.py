@@ -1,49 +1,64 @@
 """`evaluate --explanations` on three kinds of text that nothing was fitted on. Run recipes/prepare_data.py first."""
 
 import argparse
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
-import torch
-from recording import record
-
-import sentitrace
 from sentitrace.corpora.labelled_files import read_rows
 from sentitrace.corpora.rationales import read_rationales
-from sentitrace.evaluation.faithfulness import SEED, choose_cases, score_explanations
-from sentitrace.evaluation.rankings import available_methods
+from sentitrace.evaluation.explanations.faithfulness import SEED, choose_cases, score_explanations
+from sentitrace.evaluation.explanations.rankings import available_methods
 from sentitrace.inference.explainer import Explainer
 from sentitrace.tables.columns import Columns
 
+from ..arguments import add_data, add_model
+from ..recording import record
+from . import RESULTS
+from .precision import load_analyzer
+
 TEXTS = 50
-BATCH_SIZE = 32
 # The others are slow, so only the film sentences get them.
 QUICK_METHODS = ("effects", "locator_3", "leave_one_out")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file of texts, less the rows that have the value `left_out` in `column`."""
+
+    path: Path
+    column: str
+    left_out: str
+    gets_slow_methods: bool = False
+
+
+def measure(explainer: Explainer, source: Source) -> Mapping[str, object]:
+    """Score each method on a sample of the source's texts."""
+    rows = [row for _, row in read_rows(source.path, Columns())]
+    texts = [str(row["text"]) for row in rows if row[source.column] != source.left_out]
+    cases = choose_cases(explainer, texts, TEXTS)
+    methods = available_methods(explainer)
+    if not source.gets_slow_methods:
+        methods = {name: method for name, method in methods.items() if name in QUICK_METHODS}
+    return score_explanations(explainer, cases, read_rationales(source.path, Columns()), methods)
 
 
 def main() -> None:
     """Measure on SST sentences and tweets, whose words people have marked, and on restaurant sentences."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model")
-    parser.add_argument("data", type=Path, help="The folder of the public data sets.")
+    add_model(parser)
+    add_data(parser)
     parser.add_argument("--bf16", action="store_true", help="Run the encoder under autocast, for every method.")
     arguments = parser.parse_args()
     marked = arguments.data / "rationales"
-    sets = {
-        "films": (marked / "fair_rationales_sst.jsonl", lambda row: row["sst_split"] != "train"),
-        "tweets": (marked / "tweet_sentiment_extraction_train.csv", lambda row: row["sentiment"] != "neutral"),
-        "restaurants": (Path("runs", "data", "dynasent_r1_test.jsonl"), lambda row: row["label"] != "neutral"),
+    sources = {
+        "films": Source(marked / "fair_rationales_sst.jsonl", "sst_split", "train", gets_slow_methods=True),
+        "tweets": Source(marked / "tweet_sentiment_extraction_train.csv", "sentiment", "neutral"),
+        "restaurants": Source(Path("runs", "data", "dynasent_r1_test.jsonl"), "label", "neutral"),
     }
-    analyzer = sentitrace.load(arguments.model)
-    autocast = torch.autocast(analyzer.model.device.type, torch.bfloat16, enabled=arguments.bf16)
-    analyzer.model.encoder.forward = autocast(analyzer.model.encoder.forward)
-    explainer, methods = Explainer(analyzer.model, analyzer.processor.tokenizer), available_methods(analyzer.model)
-    results = {}
-    for name, (path, is_wanted) in sets.items():
-        texts = [row["text"] for _, row in read_rows(path, Columns()) if is_wanted(row)]
-        cases = choose_cases(explainer, texts, TEXTS, BATCH_SIZE)
-        chosen = {key: method for key, method in methods.items() if name == "films" or key in QUICK_METHODS}
-        results[name] = score_explanations(explainer, cases, read_rationales(path, Columns()), BATCH_SIZE, chosen)
-    record(f"explanations-{Path(arguments.model).name}", SEED, results)
+    explainer = load_analyzer(arguments.model, arguments.bf16)._explainer()
+    results = {name: measure(explainer, source) for name, source in sources.items()}
+    record(RESULTS, f"explanations-{Path(arguments.model).name}", SEED, results)
 
 
 if __name__ == "__main__":

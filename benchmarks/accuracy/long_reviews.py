@@ -5,70 +5,99 @@ model as it is on other reviews, as people wrote them.
 """
 
 import argparse
-import json
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import torch
-from recording import record
+import numpy as np
+from scipy.special import softmax
 from scipy.stats import spearmanr
 
-import sentitrace
-from sentitrace.inference.predictor import WindowReader, text_probabilities
+from sentitrace import Analyzer
+from sentitrace.inference.backend import WindowOutput
+from sentitrace.inference.predictor import text_probabilities, window_shares
+from sentitrace.tokenization_tree.windows import Window
+
+from ..arguments import add_data, add_model
+from ..recording import record
+from ..yelp import RAW_FILE, TRAINING_FILE, Review, read_reviews
+from . import RESULTS
+from .precision import load_analyzer
 
 SEED = 42
 CHOOSING_REVIEWS = 300
+CHOOSING_BATCH_SIZE = 8
 SIZES = (64, 128, 256, 512)
-# Each takes the windows' logits and sizes, and gives the text's probabilities.
-ALTERNATIVES: dict[str, Callable[[torch.Tensor, torch.Tensor], torch.Tensor]] = {
-    "plain_mean": lambda logits, sizes: logits.softmax(-1).mean(0),
-    "mean_of_logits": lambda logits, sizes: (sizes / sizes.sum() @ logits).softmax(-1),
-    "first_window": lambda logits, sizes: logits[0].softmax(-1),
+
+
+def _plain_mean(windows: Sequence[Window], outputs: Sequence[WindowOutput]) -> np.ndarray:
+    return np.mean([output.probabilities for output in outputs], axis=0)
+
+
+def _mean_of_logits(windows: Sequence[Window], outputs: Sequence[WindowOutput]) -> np.ndarray:
+    # A window's log probabilities differ from its logits by a constant, which the softmax takes out.
+    logits = np.log([output.probabilities for output in outputs])
+    return softmax(np.array(window_shares(windows)) @ logits)
+
+
+def _first_window(windows: Sequence[Window], outputs: Sequence[WindowOutput]) -> np.ndarray:
+    return outputs[0].probabilities
+
+
+# Each gives a text's probabilities from its windows'.
+WAYS: dict[str, Callable[[Sequence[Window], Sequence[WindowOutput]], np.ndarray]] = {
+    "mean_by_tokens": text_probabilities,
+    "plain_mean": _plain_mean,
+    "mean_of_logits": _mean_of_logits,
+    "first_window": _first_window,
 }
 
 
-def read_reviews(path: Path) -> list[tuple[str, int]]:
-    """Texts and stars."""
-    return [(row["text"], row["stars"]) for row in map(json.loads, path.read_text(encoding="utf-8").splitlines())]
-
-
-def compare(analyzer: sentitrace.Analyzer, reviews: list[tuple[str, int]], size: int) -> dict[str, float]:
+def compare(analyzer: Analyzer, reviews: Sequence[Review], size: int) -> dict[str, float]:
     """The correlation under each way to combine windows of one size."""
     analyzer.model.config.window_size = size
-    reader = WindowReader(analyzer.model, analyzer.processor.tokenizer)
-    texts = [reader.windows(text) for text, _ in reviews]
-    reader.run((window for windows in texts for window in windows), batch_size=8)
-    outputs = [
-        (torch.stack([one.output["logits"] for one in windows]), torch.tensor([one.size for one in windows]))
-        for windows in texts
-    ]
-    ways = {"mean_by_tokens": [text_probabilities(windows) for windows in texts]}
-    ways |= {name: [combine(*output) for output in outputs] for name, combine in ALTERNATIVES.items()}
-    values, stars = torch.tensor(analyzer.model.config.label_values), [count for _, count in reviews]
-    return {name: spearmanr(torch.stack(rows) @ values, stars).statistic for name, rows in ways.items()}
+    explainer = analyzer._explainer(CHOOSING_BATCH_SIZE)
+    texts = [explainer.reader.windows(review.text) for review in reviews]
+    outputs = explainer.run_texts(texts)
+    stars = [review.stars for review in reviews]
+    correlations = {}
+    for name, combine in WAYS.items():
+        probabilities = np.array(list(map(combine, texts, outputs)))
+        polarities = probabilities @ np.array(explainer.info.label_values)
+        correlations[name] = spearmanr(polarities, stars).statistic
+    return correlations
+
+
+def choose(analyzer: Analyzer, data: Path) -> dict[str, object]:
+    """Compare every size, on a sample of the training reviews."""
+    reviews = [review for review in read_reviews(data, TRAINING_FILE) if review.text.strip()]
+    sample = random.Random(SEED).sample(reviews, CHOOSING_REVIEWS)
+    by_size = {size: compare(analyzer, sample, size) for size in SIZES}
+    return {"reviews": len(sample), "spearman_by_window_size": by_size}
+
+
+def measure(analyzer: Analyzer, data: Path) -> dict[str, object]:
+    """The correlation that a user gets."""
+    reviews = read_reviews(data, RAW_FILE)
+    polarities = [result.polarity for result in analyzer(review.text for review in reviews)]
+    stars = [review.stars for review in reviews]
+    return {"reviews": len(reviews), "spearman": spearmanr(polarities, stars).statistic}
 
 
 def main() -> None:
     """Choose, or measure."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model")
-    parser.add_argument("data", type=Path, help="The folder of the public data sets.")
+    add_model(parser)
+    add_data(parser)
     parser.add_argument("--choose", action="store_true")
     parser.add_argument("--bf16", action="store_true", help="Run the encoder under autocast.")
     arguments = parser.parse_args()
-    analyzer, name = sentitrace.load(arguments.model), Path(arguments.model).name
-    autocast = torch.autocast(analyzer.model.device.type, torch.bfloat16, enabled=arguments.bf16)
-    analyzer.model.encoder.forward = autocast(analyzer.model.encoder.forward)
+    analyzer = load_analyzer(arguments.model, arguments.bf16)
+    name = Path(arguments.model).name
     if arguments.choose:
-        reviews = read_reviews(arguments.data / "reviews" / "yelp_train_normalised.jsonl")
-        reviews = random.Random(SEED).sample([review for review in reviews if review[0].strip()], CHOOSING_REVIEWS)
-        sizes = {size: compare(analyzer, reviews, size) for size in SIZES}
-        record(f"windows-{name}", SEED, {"reviews": len(reviews), "spearman_by_window_size": sizes})
+        record(RESULTS, f"windows-{name}", SEED, choose(analyzer, arguments.data))
     else:
-        texts, stars = zip(*read_reviews(arguments.data / "reviews" / "yelp_valid_raw.jsonl"), strict=True)
-        correlation = spearmanr([result.polarity for result in analyzer(texts)], stars).statistic
-        record(f"long-reviews-{name}", None, {"reviews": len(texts), "spearman": correlation})
+        record(RESULTS, f"long-reviews-{name}", None, measure(analyzer, arguments.data))
 
 
 if __name__ == "__main__":

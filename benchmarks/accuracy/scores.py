@@ -4,53 +4,69 @@ import argparse
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
-from recording import record
-
-import sentitrace
 from sentitrace.corpora.labelled_files import read_examples, read_rows
 from sentitrace.corpora.tasks import load_task
-from sentitrace.evaluation.analyses import analyse
-from sentitrace.evaluation.label_matching import Judge
+from sentitrace.evaluation.label_matching import LabelMatcher
+from sentitrace.evaluation.papers.analyses import analyse
 from sentitrace.evaluation.scoring import score
 from sentitrace.inference.explainer import Explainer
+from sentitrace.inference.explanation import Explanation
+from sentitrace.loading.choice import ModelChoice
 from sentitrace.tables.columns import Columns
 
+from ..arguments import add_data, add_model
+from ..recording import record
+from . import RESULTS
+
 SETS = ("dynasent_r1", "dynasent_r2", "products", "restaurants")
+PROBES = Path(__file__).with_name("probes.tsv")
+
+
+def _sign(result: Explanation) -> str:
+    return "positive" if (result.polarity or 0) > 0 else "negative"
+
+
+def score_sides(explainer: Explainer, path: Path) -> dict[str, float]:
+    """Accuracy by `sentiment`; and by the sign of `polarity` too, if no example is neutral."""
+    examples = read_examples(path)
+    labels = [example.label for example in examples]
+    results = explainer(example.text for example in examples)
+    pairs = list(zip(results, labels, strict=True))
+    scores = {"examples": len(pairs), "three_way": fmean(result.sentiment == label for result, label in pairs)}
+    if "neutral" not in labels:
+        scores["two_way"] = fmean(_sign(result) == label for result, label in pairs)
+    return scores
+
+
+def score_probes(explainer: Explainer) -> dict[str, dict[str, float]]:
+    """Accuracy by `sentiment`, on all the probes and on each kind."""
+    probes = [row for _, row in read_rows(PROBES, Columns())]
+    results = explainer(probe["text"] for probe in probes)
+    outcomes = defaultdict(list)
+    for probe, result in zip(probes, results, strict=True):
+        for kind in ("all", str(probe["kind"])):
+            outcomes[kind].append(result.sentiment == probe["label"])
+    return {kind: {"examples": len(right), "three_way": fmean(right)} for kind, right in outcomes.items()}
 
 
 def main() -> None:
     """Score SST test in five classes, and everything else by `sentiment`, so that a neutral answer can be wrong."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model")
-    parser.add_argument("data", type=Path, help="The folder of the public data sets.")
+    add_model(parser)
+    add_data(parser)
     arguments = parser.parse_args()
-    analyzer = sentitrace.load(arguments.model)
-    results: dict[str, Any] = {}
-
+    explainer = ModelChoice(arguments.model).load()
+    results: dict[str, object] = {}
     for name in SETS:
-        examples = read_examples(Path("runs", "data", f"{name}_test.jsonl"))
-        pairs = list(zip(analyzer([example.text for example in examples]), examples, strict=True))
-        results[name] = {"examples": len(pairs), "three_way": fmean(ours.sentiment == row.label for ours, row in pairs)}
-        if all(example.label != "neutral" for example in examples):
-            results[name]["two_way"] = fmean(
-                ((ours.polarity or 0) > 0) == (row.label == "positive") for ours, row in pairs
-            )
-
-    probes = [row for _, row in read_rows(Path(__file__).with_name("probes.tsv"), Columns())]
-    right = defaultdict(list)
-    for probe, result in zip(probes, analyzer([probe["text"] for probe in probes]), strict=True):
-        for kind in ("all", probe["kind"]):
-            right[kind].append(result.sentiment == probe["label"])
-    results["probes"] = {kind: {"examples": len(own), "three_way": fmean(own)} for kind, own in right.items()}
-
+        results[name] = score_sides(explainer, Path("runs", "data", f"{name}_test.jsonl"))
+    results["probes"] = score_probes(explainer)
     trees = load_task("sst5", arguments.data, ["test"]).splits["test"]
-    explainer = Explainer(analyzer.model, analyzer.processor.tokenizer)
-    results["sst"] = score(explainer, trees, Judge(analyzer.model.config), batch_size=32)
-    if analyzer.model.config.model_type == "sentibert":
-        results["analysis"] = analyse(explainer, trees, Judge(analyzer.model.config), batch_size=32)
-    record(f"accuracy-{Path(arguments.model).name}", None, results)
+    matcher = LabelMatcher(explainer.info)
+    results["sst"] = score(explainer, trees, matcher)
+    if explainer.info.has_trees:
+        results["analysis"] = analyse(explainer, trees, matcher)
+    record(RESULTS, f"accuracy-{Path(arguments.model).name}", None, results)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from recording import record
+from ..arguments import PASSES_OPTIONS_ON, add_data
+from ..recording import record
+from . import RESULTS
 
 SEED = 42
 TASKS = {"sentibert": "sst-phrase", "tracenet": "sst5"}
@@ -15,28 +17,39 @@ OPTIONS = {
     "tracenet": "--average_checkpoints",
 }
 ROBERTA = "--model_name_or_path FacebookAI/roberta-base --model_revision e2da8e2f811d1448a5b465c236feacd80ffbac7b"
+_PROGRAM = (sys.executable, "-m", "sentitrace")
+
+
+def _recipe(model_type: str) -> list[str]:
+    common = f"--model_type {model_type} {ROBERTA} --task_name {TASKS[model_type]} --lora_rank 8 --seed {SEED}"
+    return [*common.split(), *OPTIONS[model_type].split()]
+
+
+def _dev_scores(output: Path) -> list[dict[str, float]]:
+    history = json.loads((output / "trainer_state.json").read_text())["log_history"]
+    return [row for row in history if "eval_accuracy" in row or "average_accuracy" in row]
+
+
+def _test_scores(model: Path, task: str, sst: Path) -> dict[str, float]:
+    command = [*_PROGRAM, "evaluate", str(model), "--task", task, "--data-dir", str(sst), "--split", "test", "--json"]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
 def main() -> None:
     """Train unless runs/ already holds the model, and then measure it in the form in which models ship."""
-    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options, such as --bf16, go to the training.")
+    parser = argparse.ArgumentParser(description=__doc__, epilog=PASSES_OPTIONS_ON)
     parser.add_argument("model_type", choices=TASKS)
-    parser.add_argument("data", type=Path, help="The folder of the public data sets.")
-    arguments, others = parser.parse_known_args()
-    kind, sst = arguments.model_type, str(arguments.data / "sst")
-    out, program = Path("runs", f"sst-only-{kind}"), [sys.executable, "-m", "sentitrace"]
-
-    recipe = f"--model_type {kind} {ROBERTA} --task_name {TASKS[kind]} --lora_rank 8 --seed {SEED}"
-    recipe = " ".join([recipe, *OPTIONS[kind].split(), *others])
-    if not (out / "train_results.json").exists():
-        subprocess.run(
-            [*program, "train", *recipe.split(), "--data_dir", sst, "--do_train", "--output_dir", out], check=True
-        )
-    scoring = ["evaluate", str(out / "adapter"), "--task", TASKS[kind], "--data-dir", sst, "--split", "test", "--json"]
-    test = json.loads(subprocess.run([*program, *scoring], check=True, stdout=subprocess.PIPE).stdout)
-    history = json.loads((out / "trainer_state.json").read_text())["log_history"]
-    dev = [row for row in history if {"eval_accuracy", "average_accuracy"} & set(row)]
-    record(f"sst-only-{kind}", SEED, {"recipe": recipe, "dev": dev, "test": test})
+    add_data(parser)
+    arguments, training_options = parser.parse_known_args()
+    name = f"sst-only-{arguments.model_type}"
+    output = Path("runs", name)
+    sst = arguments.data / "sst"
+    recipe = [*_recipe(arguments.model_type), *training_options]
+    if not (output / "train_results.json").exists():
+        command = [*_PROGRAM, "train", *recipe, "--data_dir", sst, "--do_train", "--output_dir", output]
+        subprocess.run(command, check=True)
+    test = _test_scores(output / "adapter", TASKS[arguments.model_type], sst)
+    record(RESULTS, name, SEED, {"recipe": " ".join(recipe), "dev": _dev_scores(output), "test": test})
 
 
 if __name__ == "__main__":

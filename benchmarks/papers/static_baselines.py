@@ -3,7 +3,6 @@
 import copy
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
 from torch import nn
@@ -15,8 +14,16 @@ from sentitrace.loading.choice import find_device
 from sentitrace.training.static_encoder import UNKNOWN_RANGE, static_encoder
 
 NETWORKS = ("cnn-rand", "cnn-static", "cnn-nonstatic", "cnn-multichannel", "lstm", "bilstm")
-EPOCHS, BATCH_SIZE, RATE, DROPOUT = 10, 64, 1e-3, 0.5
-WIDTHS, FILTERS, LSTM_SIZE = (3, 4, 5), 100, 150
+EPOCHS = 10
+BATCH_SIZE = 64
+LEARNING_RATE = 1e-3
+DROPOUT = 0.5
+WIDTHS = (3, 4, 5)
+FILTERS = 100
+LSTM_SIZE = 150
+PADDING = 0
+# A text's word numbers, and its class.
+Row = tuple[torch.Tensor, int]
 
 
 class Convolutional(nn.Module):
@@ -25,20 +32,25 @@ class Convolutional(nn.Module):
     def __init__(self, mode: str, vectors: torch.Tensor, classes: int) -> None:
         super().__init__()
         if mode == "rand":
-            vectors = torch.empty_like(vectors).uniform_(-UNKNOWN_RANGE, UNKNOWN_RANGE) * (vectors != 0)
+            drawn = torch.empty_like(vectors).uniform_(-UNKNOWN_RANGE, UNKNOWN_RANGE)
+            vectors = drawn.masked_fill(vectors == 0, 0)
         frozen = {"static": [True], "multichannel": [True, False]}.get(mode, [False])
-        self.channels = nn.ModuleList(nn.Embedding.from_pretrained(vectors.clone(), one, 0) for one in frozen)
+        self.channels = nn.ModuleList(
+            nn.Embedding.from_pretrained(vectors.clone(), freeze=is_frozen, padding_idx=PADDING) for is_frozen in frozen
+        )
         self.filters = nn.ModuleList(nn.Conv1d(vectors.shape[1], FILTERS, width, padding=width - 1) for width in WIDTHS)
         self.classifier = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(FILTERS * len(WIDTHS), classes))
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        """The logits."""
+        """The logits, texts × classes, for `ids` of texts × words."""
         # Both channels meet the same filters and are then added, so they can be added first.
-        words, features = torch.stack([channel(ids) for channel in self.channels]).sum(0).mT, []
+        words = torch.stack([channel(ids) for channel in self.channels]).sum(0).mT
+        lengths = (ids != PADDING).sum(-1, keepdim=True)
+        features = []
         for width, convolve in zip(WIDTHS, self.filters, strict=True):
             maps = functional.relu(convolve(words))
-            is_real = torch.arange(maps.shape[-1], device=ids.device) < (ids != 0).sum(-1, keepdim=True) + width - 1
-            features.append((maps * is_real[:, None]).amax(-1))
+            is_padding = torch.arange(maps.shape[-1], device=ids.device) >= lengths + width - 1
+            features.append(maps.masked_fill(is_padding[:, None], 0).amax(-1))
         return self.classifier(torch.cat(features, -1))
 
 
@@ -47,14 +59,16 @@ class Recurrent(nn.Module):
 
     def __init__(self, directions: int, vectors: torch.Tensor, classes: int) -> None:
         super().__init__()
-        self.words = nn.Embedding.from_pretrained(vectors.clone(), freeze=False, padding_idx=0)
+        self.words = nn.Embedding.from_pretrained(vectors.clone(), freeze=False, padding_idx=PADDING)
         self.lstm = nn.LSTM(vectors.shape[1], LSTM_SIZE, batch_first=True, bidirectional=directions == 2)
         self.classifier = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(directions * LSTM_SIZE, classes))
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        """The logits."""
-        words = pack_padded_sequence(self.words(ids), (ids != 0).sum(-1).cpu(), batch_first=True, enforce_sorted=False)
-        return self.classifier(self.lstm(words)[1][0].transpose(0, 1).flatten(1))
+        """The logits, texts × classes, for `ids` of texts × words."""
+        lengths = (ids != PADDING).sum(-1).cpu()
+        words = pack_padded_sequence(self.words(ids), lengths, batch_first=True, enforce_sorted=False)
+        _, (last_states, _) = self.lstm(words)
+        return self.classifier(last_states.transpose(0, 1).flatten(1))
 
 
 def build(name: str, vectors: torch.Tensor, classes: int) -> nn.Module:
@@ -64,36 +78,55 @@ def build(name: str, vectors: torch.Tensor, classes: int) -> nn.Module:
     return Recurrent(2 if name == "bilstm" else 1, vectors, classes)
 
 
-def train_and_test(name: str, vectors: Path, corpus: Corpus, seed: int) -> dict[str, Any]:
+def _logits_and_targets(network: nn.Module, rows: Sequence[Row]) -> tuple[torch.Tensor, torch.Tensor]:
+    device = next(network.parameters()).device
+    ids = pad_sequence([words for words, _ in rows], batch_first=True, padding_value=PADDING)
+    return network(ids.to(device)), torch.tensor([target for _, target in rows], device=device)
+
+
+@torch.no_grad()
+def _accuracy(network: nn.Module, rows: Sequence[Row]) -> float:
+    network.eval()
+    right = 0
+    for start in range(0, len(rows), BATCH_SIZE):
+        logits, targets = _logits_and_targets(network, rows[start : start + BATCH_SIZE])
+        right += int((logits.argmax(-1) == targets).sum())
+    return right / len(rows)
+
+
+def _train(network: nn.Module, training: Sequence[Row], validation: Sequence[Row]) -> float:
+    """Leave the network with the weights of the epoch that validates best, and return that epoch's accuracy."""
+    optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
+    best_accuracy = -1.0
+    best_weights = network.state_dict()
+    for _ in range(EPOCHS):
+        network.train()
+        for indices in torch.randperm(len(training)).split(BATCH_SIZE):
+            optimizer.zero_grad()
+            logits, targets = _logits_and_targets(network, [training[index] for index in indices.tolist()])
+            functional.cross_entropy(logits, targets).backward()
+            optimizer.step()
+        accuracy = _accuracy(network, validation)
+        if accuracy > best_accuracy:
+            best_accuracy = accuracy
+            best_weights = copy.deepcopy(network.state_dict())
+    network.load_state_dict(best_weights)
+    return best_accuracy
+
+
+def train_and_test(name: str, vectors: Path, corpus: Corpus, seed: int) -> dict[str, object]:
     """Train with TraceNet-G's vocabulary, keep the epoch that validates best, and score it on test."""
     torch.manual_seed(seed)
     encoder, tokenizer = static_encoder(vectors, [example.text for example in corpus.splits["train"]])
-    labels, device = list(corpus.labels or ()), find_device(None)
-    rows = {
-        split: [(torch.tensor(tokenizer(one.text).input_ids), labels.index(str(one.label))) for one in examples]
-        for split, examples in corpus.splits.items()
-    }
-    network = build(name, encoder.embeddings.weight.detach(), len(labels)).to(device)
-    optimizer = torch.optim.Adam(network.parameters(), RATE, fused=True)
+    labels = list(corpus.labels or ())
 
-    def run(split: str, indices: Sequence[int]) -> tuple[torch.Tensor, torch.Tensor]:
-        ids, targets = zip(*(rows[split][index] for index in indices), strict=True)
-        return network(pad_sequence(list(ids), batch_first=True).to(device)), torch.tensor(targets, device=device)
+    def rows(split: str) -> list[Row]:
+        return [
+            (torch.tensor(tokenizer(example.text).input_ids), labels.index(str(example.label)))
+            for example in corpus.splits[split]
+        ]
 
-    @torch.no_grad()
-    def accuracy(split: str) -> float:
-        network.eval()
-        outputs = (run(split, batch.tolist()) for batch in torch.arange(len(rows[split])).split(BATCH_SIZE))
-        return sum(int((logits.argmax(-1) == targets).sum()) for logits, targets in outputs) / len(rows[split])
-
-    best, weights = -1.0, network.state_dict()
-    for _ in range(EPOCHS):
-        network.train()
-        for batch in torch.randperm(len(rows["train"])).split(BATCH_SIZE):
-            optimizer.zero_grad()
-            functional.cross_entropy(*run("train", batch.tolist())).backward()
-            optimizer.step()
-        if (score := accuracy("validation")) > best:
-            best, weights = score, copy.deepcopy(network.state_dict())
-    network.load_state_dict(weights)
-    return {"dev": best, "test": {"examples": len(rows["test"]), "accuracy": accuracy("test")}}
+    network = build(name, encoder.embeddings.weight.detach(), len(labels)).to(find_device(None))
+    best_accuracy = _train(network, rows("train"), rows("validation"))
+    test = rows("test")
+    return {"dev": best_accuracy, "test": {"examples": len(test), "accuracy": _accuracy(network, test)}}

@@ -3,20 +3,28 @@
 As a program, it makes one contestant and answers the texts on stdin, so that a cold start can be measured.
 """
 
+import argparse
 import json
 import sys
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
+
+from ..recorded import SHIPPED
+
+if TYPE_CHECKING:
+    from transformers import Pipeline
 
 Contestant = Callable[[list[str]], list[float]]
-ROBERTA, MINILM = "FacebookAI/roberta-base", "sentence-transformers/all-MiniLM-L6-v2"
+ROBERTA = "FacebookAI/roberta-base"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_SENTIMENT_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 
 
 @cache
-def _pipeline(name: str) -> Any:
+def _pipeline(name: str) -> "Pipeline":
     """A plain encoder gets an untrained classifier, which is as fast as a trained one."""
     from transformers import pipeline
 
@@ -27,10 +35,12 @@ def stock(name: str, batch_size: int = 32) -> Contestant:
     """The stock pipeline, for the label alone. It cuts a text at 512 tokens."""
     classify = _pipeline(name)
     positive = classify.model.config.id2label[1]
-    return lambda texts: [
-        2 * next(one["score"] for one in scores if one["label"] == positive) - 1
-        for scores in classify(texts, batch_size=batch_size)
-    ]
+
+    def polarity(classes: list[dict]) -> float:
+        scores = {entry["label"]: entry["score"] for entry in classes}
+        return 2 * scores[positive] - 1
+
+    return lambda texts: list(map(polarity, classify(texts, batch_size=batch_size)))
 
 
 def ours(name: str, backend: str) -> Contestant:
@@ -53,7 +63,8 @@ def integrated_gradients() -> Contestant:
     """Captum on the stock pipeline's model, at its default of 50 steps."""
     from captum.attr import LayerIntegratedGradients
 
-    model, tokenizer = _pipeline(ROBERTA).model, _pipeline(ROBERTA).tokenizer
+    model = _pipeline(ROBERTA).model
+    tokenizer = _pipeline(ROBERTA).tokenizer
     method = LayerIntegratedGradients(lambda input_ids: model(input_ids).logits, model.get_input_embeddings())
 
     def explain(text: str) -> float:
@@ -75,18 +86,29 @@ STOCK = {"roberta-base": ROBERTA, "minilm": MINILM, "default": DEFAULT_SENTIMENT
 EXPLAINERS: dict[str, Callable[[], Contestant]] = {"integrated gradients": integrated_gradients, "shap": shap}
 CLASSIFIERS: dict[str, Callable[[], Contestant]] = {
     **{f"pipeline {short}": partial(stock, name) for short, name in STOCK.items()},
-    **{
-        f"{name} {backend}": partial(ours, name, backend)
-        for name in ("sentibert-roberta", "tracenet-roberta", "sentibert-mini")
-        for backend in ("torch", "onnx")
-    },
+    **{f"{name} {backend}": partial(ours, name, backend) for name, backend in product(SHIPPED, ("torch", "onnx"))},
     "vader": vader,
 }
 
-if __name__ == "__main__":
+
+def _peak_kilobytes() -> int:
+    """This process's alone. Linux's getrusage would count the parent's too."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0])
+
+
+def main() -> None:
+    """Print a line as soon as the first text is answered, and the peak memory after the others."""
+    makers = CLASSIFIERS | EXPLAINERS
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("contestant", choices=makers)
+    arguments = parser.parse_args()
     first, *others = json.load(sys.stdin)
-    contestant = (CLASSIFIERS | EXPLAINERS)[sys.argv[1]]()
+    contestant = makers[arguments.contestant]()
     print(contestant([first]), flush=True)
     contestant(others)
-    # The peak in kB. Linux's getrusage would count the parent's too.
-    print(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+    print(_peak_kilobytes())
+
+
+if __name__ == "__main__":
+    main()

@@ -10,125 +10,176 @@ import random
 import subprocess
 import sys
 import time
-from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from statistics import fmean, median
-from typing import Any
 
-import contestants
-from contestants import CLASSIFIERS, EXPLAINERS, ROBERTA, STOCK, Contestant, stock
-from recording import record
 from transformers import AutoTokenizer
 
 from sentitrace.corpora.tasks import load_task
 
+from ..arguments import add_data
+from ..recording import record
+from ..yelp import RAW_FILE, read_reviews
+from . import RESULTS, contestants
+from .contestants import CLASSIFIERS, EXPLAINERS, ROBERTA, STOCK, Contestant, stock
+
 SEED = 42
-# A text, and its side: -1, 0 or 1.
-Round = list[tuple[str, int]]
 ROUND_SIZES = {"sst": 32, "yelp": 4}
 # The stock pipeline runs at each, and its best counts.
 BATCH_SIZES = {"sst": (8, 32), "yelp": (1, 4)}
 # The slow explainers get one text from each of these places in the order of length.
 EXPLAINED = {"sst": (0.25, 0.5), "yelp": (0.15,)}
 REFERENCE = "sentibert-roberta torch"
+UNTRAINED = ("pipeline roberta-base", "pipeline minilm")
 LATENCY_TEXTS = 15
+COLD_START_TEXTS = 33
+_SIDES_OF_LABELS = {"very negative": -1, "negative": -1, "neutral": 0, "positive": 1, "very positive": 1}
+_SIDES_OF_STARS = {1: -1, 2: -1, 3: 0, 4: 1, 5: 1}
+
+Contestants = Mapping[str, Contestant]
 
 
-def _corpora(data: Path) -> dict[str, Round]:
+@dataclass(frozen=True)
+class Sample:
+    """A text, and its side: -1, 0 or 1."""
+
+    text: str
+    side: int
+
+
+@dataclass
+class Tally:
+    """A contestant's seconds in each round, and whether it had the side of each polar text."""
+
+    seconds: list[float] = field(default_factory=list)
+    right: list[bool] = field(default_factory=list)
+
+    def take_turn(self, contestant: Contestant, samples: list[Sample]) -> None:
+        """Time one round."""
+        texts = [sample.text for sample in samples]
+        start = time.perf_counter()
+        polarities = contestant(texts)
+        self.seconds.append(time.perf_counter() - start)
+        for polarity, sample in zip(polarities, samples, strict=True):
+            if sample.side != 0:
+                self.right.append(polarity * sample.side > 0)
+
+
+def _corpora(data: Path) -> dict[str, list[Sample]]:
     """Each corpus, shortest text first."""
-    sides = {"very negative": -1, "negative": -1, "neutral": 0, "positive": 1, "very positive": 1}
-    reviews = map(json.loads, (data / "reviews" / "yelp_valid_raw.jsonl").read_text(encoding="utf-8").splitlines())
+    sentences = load_task("sst5", data / "sst", ["test"]).splits["test"]
     corpora = {
-        "sst": [(row.text, sides[str(row.label)]) for row in load_task("sst5", data / "sst", ["test"]).splits["test"]],
-        "yelp": [(row["text"], (row["stars"] > 3) - (row["stars"] < 3)) for row in reviews],
+        "sst": [Sample(example.text, _SIDES_OF_LABELS[str(example.label)]) for example in sentences],
+        "yelp": [Sample(review.text, _SIDES_OF_STARS[review.stars]) for review in read_reviews(data, RAW_FILE)],
     }
     tokenizer = AutoTokenizer.from_pretrained(ROBERTA)
-    return {name: sorted(rows, key=lambda row: len(tokenizer.tokenize(row[0]))) for name, rows in corpora.items()}
+    for samples in corpora.values():
+        samples.sort(key=lambda sample: len(tokenizer.tokenize(sample.text)))
+    return corpora
 
 
-def _timed(contestant: Contestant, texts: list[str]) -> tuple[float, list[float]]:
-    start = time.perf_counter()
-    polarities = contestant(texts)
-    return time.perf_counter() - start, polarities
+def _race(entrants: Contestants, rounds: list[list[Sample]]) -> dict[str, Tally]:
+    """Each round draws its order of turns."""
+    tallies = {name: Tally() for name in entrants}
+    draws = random.Random(SEED)
+    for samples in rounds:
+        for name in draws.sample(list(entrants), len(entrants)):
+            tallies[name].take_turn(entrants[name], samples)
+    return tallies
 
 
-def _race(field: dict[str, Contestant], rounds: list[Round]) -> tuple[dict[str, list[float]], dict[str, float]]:
-    """Each contestant's seconds in each round, and its two-way accuracy. Each round draws its order of turns."""
-    seconds, hits, draws = defaultdict(list), defaultdict[str, list[bool]](list), random.Random(SEED)
-    for rows in rounds:
-        for name in draws.sample(list(field), len(field)):
-            spent, polarities = _timed(field[name], [text for text, _ in rows])
-            seconds[name].append(spent)
-            hits[name] += [polarity * side > 0 for polarity, (_, side) in zip(polarities, rows, strict=True) if side]
-    return seconds, {name: fmean(own or [0]) for name, own in hits.items()}
+def _spaced_rounds(samples: list[Sample], size: int, count: int) -> list[list[Sample]]:
+    starts = [int((index + 0.5) * len(samples) / count - size / 2) for index in range(count)]
+    return [samples[start : start + size] for start in starts]
 
 
-def _throughput(field: dict[str, Contestant], corpus: str, rows: Round, count: int) -> dict[str, Any]:
-    size = ROUND_SIZES[corpus]
-    starts = [int((index + 0.5) * len(rows) / count - size / 2) for index in range(count)]
-    rounds = [rows[start : start + size] for start in starts]
-    batched = {
-        f"pipeline {short}/{batch}": stock(name, batch)
-        for short, name in STOCK.items()
-        for batch in BATCH_SIZES[corpus]
+def _at_each_batch_size(classifiers: Contestants, corpus: str) -> Contestants:
+    """The classifiers, with each stock pipeline entered once for each batch size, as "NAME/SIZE"."""
+    entrants = {name: contestant for name, contestant in classifiers.items() if not name.startswith("pipeline")}
+    for short_name, model in STOCK.items():
+        for batch_size in BATCH_SIZES[corpus]:
+            entrants[f"pipeline {short_name}/{batch_size}"] = stock(model, batch_size)
+    return entrants
+
+
+def _best_entry(name: str, tallies: Mapping[str, Tally], texts: int) -> dict[str, object]:
+    """A classifier's figures at its fastest batch size."""
+    entries = [entry for entry in tallies if entry.partition("/")[0] == name]
+    fastest = min(entries, key=lambda entry: sum(tallies[entry].seconds))
+    tally = tallies[fastest]
+    batch_size = fastest.partition("/")[2]
+    has_accuracy = name not in UNTRAINED and bool(tally.right)
+    return {
+        "texts_per_second": texts / sum(tally.seconds),
+        "two_way_accuracy": fmean(tally.right) if has_accuracy else None,
+        "batch_size": int(batch_size) if batch_size else None,
+        "seconds_by_round": tally.seconds,
     }
-    seconds, accuracy = _race({name: one for name, one in field.items() if "pipeline" not in name} | batched, rounds)
-    results = {}
-    for name in field:
-        best = min((key for key in seconds if key.partition("/")[0] == name), key=lambda key: sum(seconds[key]))
-        is_trained = name not in ("pipeline roberta-base", "pipeline minilm")
-        results[name] = {
-            "texts_per_second": size * count / sum(seconds[best]),
-            "two_way_accuracy": accuracy[best] if is_trained else None,
-            "batch_size": int(best.partition("/")[2] or 0) or None,
-            "seconds_by_round": seconds[best],
-        }
-    return {"texts": size * count, "polar": sum(side != 0 for own in rounds for _, side in own), "by": results}
 
 
-def _explainers(field: dict[str, Contestant], corpus: str, rows: Round) -> dict[str, float]:
+def _throughput(classifiers: Contestants, corpus: str, samples: list[Sample], count: int) -> dict[str, object]:
+    rounds = _spaced_rounds(samples, ROUND_SIZES[corpus], count)
+    tallies = _race(_at_each_batch_size(classifiers, corpus), rounds)
+    timed = list(chain.from_iterable(rounds))
+    polar = [sample for sample in timed if sample.side != 0]
+    figures = {name: _best_entry(name, tallies, len(timed)) for name in classifiers}
+    return {"texts": len(timed), "polar": len(polar), "by": figures}
+
+
+def _explaining_seconds(explainers: Contestants, corpus: str, samples: list[Sample]) -> dict[str, float]:
     """Seconds for one text, alone."""
-    seconds, _ = _race(field, [[rows[int(place * len(rows))]] for place in EXPLAINED[corpus]])
-    return {name: fmean(own) for name, own in seconds.items()}
+    chosen = [samples[int(place * len(samples))] for place in EXPLAINED[corpus]]
+    tallies = _race(explainers, [[sample] for sample in chosen])
+    return {name: fmean(tally.seconds) for name, tally in tallies.items()}
 
 
 def _cold_start(name: str, texts: list[str]) -> dict[str, float]:
     """In a new process, with the downloads and any conversion already cached."""
-    start, program = time.perf_counter(), [sys.executable, contestants.__file__, name]
+    program = [sys.executable, "-m", contestants.__name__, name]
+    start = time.perf_counter()
     with subprocess.Popen(program, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdin and process.stdout
         json.dump(texts, process.stdin)
         process.stdin.close()
         process.stdout.readline()
-        first = time.perf_counter() - start
-        peak = process.stdout.readline()
+        seconds = time.perf_counter() - start
+        peak_kilobytes = process.stdout.readline()
     if process.returncode:
         raise SystemExit(f"{name} failed.")
-    return {"seconds_to_first_answer": first, "peak_megabytes": int(peak) / 1024}
+    return {"seconds_to_first_answer": seconds, "peak_megabytes": int(peak_kilobytes) / 1024}
+
+
+def _one_text(classifiers: Contestants, samples: list[Sample]) -> dict[str, dict[str, float]]:
+    """Each classifier's latency, and its cold start on texts of middling length."""
+    middle = len(samples) // 2
+    texts = [sample.text for sample in samples[middle : middle + COLD_START_TEXTS]]
+    cold_starts = {name: _cold_start(name, texts) for name in classifiers}
+    chosen = random.Random(SEED).sample(samples, LATENCY_TEXTS)
+    tallies = _race(classifiers, [[sample] for sample in chosen])
+    return {name: {"median_seconds": median(tallies[name].seconds), **cold_starts[name]} for name in classifiers}
 
 
 def main() -> None:
     """Load every contestant once before the cold starts, which fills the caches."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="The folder of the public data sets.")
+    add_data(parser)
     parser.add_argument("--rounds", type=int, default=10)
     arguments = parser.parse_args()
     corpora = _corpora(arguments.data)
-    middle = [text for text, _ in corpora["sst"][len(corpora["sst"]) // 2 :][:33]]
-    field = {name: make() for name, make in CLASSIFIERS.items()}
-    slow = {name: make() for name, make in EXPLAINERS.items()}
-    for contestant in [*field.values(), *slow.values()]:
+    classifiers = {name: make() for name, make in CLASSIFIERS.items()}
+    explainers = {name: make() for name, make in EXPLAINERS.items()}
+    explainers[REFERENCE] = classifiers[REFERENCE]
+    for contestant in (classifiers | explainers).values():
         contestant(["Warm up."])
-    cold = {name: _cold_start(name, middle) for name in CLASSIFIERS}
-    latencies, _ = _race(field, [[row] for row in random.Random(SEED).sample(corpora["sst"], LATENCY_TEXTS)])
     results = {
-        "one_text": {name: {"median_seconds": median(latencies[name])} | cold[name] for name in field},
-        "throughput": {name: _throughput(field, name, rows, arguments.rounds) for name, rows in corpora.items()},
-        "explainers": {
-            name: _explainers(slow | {REFERENCE: field[REFERENCE]}, name, rows) for name, rows in corpora.items()
-        },
+        "one_text": _one_text(classifiers, corpora["sst"]),
+        "throughput": {name: _throughput(classifiers, name, corpora[name], arguments.rounds) for name in corpora},
+        "explainers": {name: _explaining_seconds(explainers, name, corpora[name]) for name in corpora},
     }
-    record("speed", SEED, results)
+    record(RESULTS, "speed", SEED, results)
 
 
 if __name__ == "__main__":

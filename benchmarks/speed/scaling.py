@@ -10,7 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from recording import record
+from ..arguments import add_data, add_model
+from ..recording import record
+from . import RESULTS
 
 SEED = 42
 
@@ -36,26 +38,31 @@ def measure(model: str, rows: list[list[str]], folder: Path) -> dict[str, float]
     }
 
 
+def _read_reviews(data: Path) -> list[list[str]]:
+    """Each Alexa review's text and product."""
+    with (data / "exports" / "amazon_alexa.tsv").open(encoding="utf-8-sig", newline="") as file:
+        return [[row["verified_reviews"], row["variation"]] for row in csv.DictReader(file, delimiter="\t")]
+
+
 def main() -> None:
     """Draw the rows from the Alexa reviews. A run on one row measures the start, which the ratio leaves out."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model")
-    parser.add_argument("data", type=Path, help="The folder of the public data sets.")
+    add_model(parser)
+    add_data(parser)
     parser.add_argument("--rows", type=int, default=1000, help="The smaller file's.")
     arguments = parser.parse_args()
-    with (arguments.data / "exports" / "amazon_alexa.tsv").open(encoding="utf-8-sig", newline="") as file:
-        reviews = [[row["verified_reviews"], row["variation"]] for row in csv.DictReader(file, delimiter="\t")]
+    reviews = _read_reviews(arguments.data)
     draws = random.Random(SEED)
+    counts = (1, arguments.rows, 10 * arguments.rows)
     with tempfile.TemporaryDirectory() as folder:
-        start, small, large = (
-            measure(arguments.model, draws.choices(reviews, k=count), Path(folder))
-            for count in (1, arguments.rows, 10 * arguments.rows)
-        )
-    ratios = {
+        runs = [measure(arguments.model, draws.choices(reviews, k=count), Path(folder)) for count in counts]
+    start, small, large = runs
+    results = {
+        "runs": runs,
         "time_ratio": (large["cpu_seconds"] - start["cpu_seconds"]) / (small["cpu_seconds"] - start["cpu_seconds"]),
         "memory_ratio": large["peak_megabytes"] / small["peak_megabytes"],
     }
-    record(f"scaling-{Path(arguments.model).name}", SEED, {"runs": [start, small, large], **ratios})
+    record(RESULTS, f"scaling-{Path(arguments.model).name}", SEED, results)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
-"""The tables of docs/speed.md."""
+"""The tables of time and memory."""
 
 from collections.abc import Callable
 from functools import partial
 
-from recorded import SHIPPED, number, percent, result
-from replication import Rows
+from ..cells import Rows, TableMaker, code, decimal, percent
+from ..recorded import SHIPPED, Recorded
+from . import RESULTS
 
-_TITLES = {
+_PEER_TITLES = {
     "pipeline roberta-base": "Stock pipeline, roberta-base",
     "pipeline minilm": "Stock pipeline, MiniLM",
     "pipeline default": "Stock pipeline, its default model",
@@ -15,35 +16,46 @@ _TITLES = {
 
 
 def _title(contestant: str) -> str:
-    return _TITLES.get(contestant) or "`{}`, {}".format(*contestant.split())
+    if contestant in _PEER_TITLES:
+        return _PEER_TITLES[contestant]
+    model, backend = contestant.split()
+    return f"{code(model)}, {backend}"
+
+
+def _ratios(field: Recorded, contestant: str) -> list[str]:
+    """A model's speed over the stock pipeline's, on the same encoder and on its default one. Blank for a peer."""
+    if contestant in _PEER_TITLES:
+        return ["", ""]
+    same_encoder = "pipeline minilm" if "mini" in contestant else "pipeline roberta-base"
+    speed = field[f"{contestant}/texts_per_second"]
+    return [decimal(speed / field[f"{peer}/texts_per_second"]) for peer in (same_encoder, "pipeline default")]
 
 
 def _throughput(corpus: str) -> Rows:
-    field = result("speed", f"throughput/{corpus}/by") or {}
+    field = Recorded.load(RESULTS, "speed").part(f"throughput/{corpus}/by")
     rows = [["", "Texts a second", "× stock, same encoder", "× default model", "Two-way accuracy, %"]]
-    for name, own in field.items():
-        peers = ("pipeline minilm" if "mini" in name else "pipeline roberta-base", "pipeline default")
-        speed = own["texts_per_second"]
-        ratios = ("" if name in _TITLES else number(speed / field[peer]["texts_per_second"]) for peer in peers)
-        rows.append([_title(name), number(speed, 1), *ratios, percent(own["two_way_accuracy"])])
+    for contestant, result in field.parts().items():
+        speed = decimal(result["texts_per_second"], 1)
+        rows.append([_title(contestant), speed, *_ratios(field, contestant), percent(result.get("two_way_accuracy"))])
     return rows
 
 
 def _one_text() -> Rows:
     rows = [["", "Median latency, ms", "First answer, s", "Peak memory, MB"]]
-    for name, own in (result("speed", "one_text") or {}).items():
-        latency, first = number(1000 * own["median_seconds"], 1), number(own["seconds_to_first_answer"], 1)
-        rows.append([_title(name), latency, first, number(own["peak_megabytes"], 0)])
+    for contestant, result in Recorded.load(RESULTS, "speed").part("one_text").parts().items():
+        latency = decimal(1000 * result["median_seconds"], 1)
+        first_answer = decimal(result["seconds_to_first_answer"], 1)
+        rows.append([_title(contestant), latency, first_answer, decimal(result["peak_megabytes"], 0)])
     return rows
 
 
 def _explainers() -> Rows:
     rows = [["Seconds a text", "`sentibert-roberta`, torch", "Integrated gradients", "SHAP"]]
     for corpus, title in {"sst": "SST", "yelp": "Yelp"}.items():
-        if own := result("speed", f"explainers/{corpus}"):
-            ours = own["sentibert-roberta torch"]
-            peers = (f"{own[peer]:.1f} ({own[peer] / ours:.0f}×)" for peer in ("integrated gradients", "shap"))
-            rows.append([title, number(ours), *peers])
+        if seconds := Recorded.load(RESULTS, "speed").part(f"explainers/{corpus}"):
+            ours = seconds["sentibert-roberta torch"]
+            peers = [f"{seconds[peer]:.1f} ({seconds[peer] / ours:.0f}×)" for peer in ("integrated gradients", "shap")]
+            rows.append([title, decimal(ours), *peers])
     return rows
 
 
@@ -54,33 +66,44 @@ def _int8() -> Rows:
         "SST-phrase, torch": ("torch/phrase_accuracy", percent),
         "SST-phrase, onnx": ("onnx/phrase_accuracy", percent),
         "Same `sentiment` on both, %": ("onnx_against_torch/same_sentiment", percent),
-        "Mean gap in polarity": ("onnx_against_torch/mean_polarity_gap", partial(number, digits=3)),
-        "Correlation of word effects": ("onnx_against_torch/effects_correlation", partial(number, digits=3)),
+        "Mean gap in polarity": ("onnx_against_torch/mean_polarity_gap", partial(decimal, digits=3)),
+        "Correlation of word effects": ("onnx_against_torch/effects_correlation", partial(decimal, digits=3)),
     }
     for backend in ("torch", "onnx"):
         for kind in ("mean", "largest"):
             path = f"{backend}/alone_against_batched/{kind}_polarity_gap"
-            measures[f"Alone against batched, {backend}: {kind} gap in polarity"] = path, partial(number, digits=4)
-    models = [name for name in SHIPPED if result(f"int8-{name}")]
-    rows = [
-        [title, *(show(result(f"int8-{name}", path)) for name in models)] for title, (path, show) in measures.items()
-    ]
-    return [["", *(f"`{name}`" for name in models)], *rows]
+            measures[f"Alone against batched, {backend}: {kind} gap in polarity"] = path, partial(decimal, digits=4)
+    results = {model: Recorded.load(RESULTS, f"int8-{model}") for model in SHIPPED}
+    measured = [model for model in SHIPPED if results[model]]
+    rows = [["", *map(code, measured)]]
+    for title, (path, show) in measures.items():
+        cells = [show(results[model].get(path)) for model in measured]
+        rows.append([title, *cells])
+    return rows
 
 
 def _training() -> Rows:
     rows = [["Encoder", "Stock classifier, seconds a step", "SentiBERT, ×", "TraceNet, ×"]]
-    for encoder, own in (result("training-speed") or {}).items():
-        ratios = (number(own[kind]["ratio"]) for kind in ("sentibert", "tracenet"))
-        rows.append([encoder.replace("minilm", "MiniLM"), number(own["stock"]["seconds_per_step"]), *ratios])
+    for encoder, result in Recorded.load(RESULTS, "training-speed").parts().items():
+        cells = [decimal(result[path]) for path in ("stock/seconds_per_step", "sentibert/ratio", "tracenet/ratio")]
+        rows.append([encoder.replace("minilm", "MiniLM"), *cells])
     return rows
 
 
-SPEED_TABLES: dict[str, Callable[[], Rows]] = {
+def _scaling() -> Rows:
+    rows = [["Rows", "CPU seconds", "Peak memory, MB", "Report, MB"]]
+    for run in Recorded.load(RESULTS, "scaling-sentibert-mini").part("runs").parts().values():
+        whole_numbers = [decimal(run[measure], 0) for measure in ("rows", "cpu_seconds", "peak_megabytes")]
+        rows.append([*whole_numbers, decimal(run["report_megabytes"], 1)])
+    return rows
+
+
+TABLES: dict[str, TableMaker] = {
     "speed-sst": partial(_throughput, "sst"),
     "speed-yelp": partial(_throughput, "yelp"),
     "speed-one-text": _one_text,
     "speed-explainers": _explainers,
     "int8": _int8,
     "training-speed": _training,
+    "scaling": _scaling,
 }

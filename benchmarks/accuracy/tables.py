@@ -1,0 +1,122 @@
+"""The tables of docs/results.md and docs/explanations.md."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from ..cells import Rows, TableMaker, code, decimal, percent, spaced
+from ..recorded import SHIPPED, Recorded
+from . import RESULTS
+
+_MEASURES = {
+    "SST-5, from raw text": "sst/accuracy",
+    "SST-phrase": "sst/phrase_accuracy",
+    "Bracket F1": "sst/bracket_f1",
+    "DynaSent round 1, three-way": "dynasent_r1/three_way",
+    "DynaSent round 2, three-way": "dynasent_r2/three_way",
+    "Plain product sentences, two-way": "products/two_way",
+    "Plain product sentences, three-way": "products/three_way",
+    "Plain restaurant sentences, two-way": "restaurants/two_way",
+    "Plain restaurant sentences, three-way": "restaurants/three_way",
+    "Behavioural probes, three-way": "probes/all/three_way",
+}
+# The title, the model type, the measure, and the paper's figure.
+_SST_ONLY = [
+    ("SentiBERT, SST-phrase", "sentibert", "phrase_accuracy", "68.98"),
+    ("SentiBERT, SST-5 on the given trees", "sentibert", "given_tree_accuracy", "56.87"),
+    ("SentiBERT, SST-5 from raw text", "sentibert", "accuracy", ""),
+    ("SentiBERT, bracket F1", "sentibert", "bracket_f1", ""),
+    ("TraceNet, SST-5", "tracenet", "accuracy", "57.34"),
+]
+_EXPLANATION_COLUMNS = {
+    "Compr.": "comprehensiveness",
+    "Top compr.": "top_comprehensiveness",
+    "Suff.": "sufficiency",
+    "Masked compr.": "masked_comprehensiveness",
+    "Masked suff.": "masked_sufficiency",
+    "Agreement": "agreement",
+    "Cost": "cost",
+}
+
+
+def accuracy_rows(measures: Mapping[str, str]) -> Rows:
+    """For each title and path of a measure, a row with a cell for each shipped model."""
+    results = [Recorded.load(RESULTS, f"accuracy-{model}") for model in SHIPPED]
+    rows = []
+    for title, path in measures.items():
+        cells = [percent(result.get(path)) for result in results]
+        rows.append([title, *cells])
+    return rows
+
+
+def _accuracy() -> Rows:
+    return [["", *map(code, SHIPPED)], *accuracy_rows(_MEASURES)]
+
+
+def _sst_only() -> Rows:
+    rows = [["", "Ours", "The paper's, on RoBERTa"]]
+    for title, model_type, measure, quoted in _SST_ONLY:
+        result = Recorded.load(RESULTS, f"sst-only-{model_type}")
+        rows.append([title, percent(result.get(f"test/{measure}")), quoted])
+    return rows
+
+
+def _explanations(model: str) -> Rows:
+    rows = [["Texts", "Method", *_EXPLANATION_COLUMNS]]
+    for kind, result in Recorded.load(RESULTS, f"explanations-{model}").parts().items():
+        heading = f"{result['texts']} {kind}"
+        for method, scores in result.part("methods").parts().items():
+            cells = [decimal(scores.get(measure)) for measure in _EXPLANATION_COLUMNS.values()]
+            rows.append([heading, spaced(method), *cells])
+            heading = ""
+    return rows
+
+
+def _windows() -> Rows:
+    by_size = Recorded.load(RESULTS, "windows-sentibert-roberta").part("spearman_by_window_size").parts()
+    ways = next(iter(by_size.values()), Recorded()).parts()
+    titles = [spaced(way).capitalize() for way in ways]
+    rows = [["Window size", *titles]]
+    for size, correlations in by_size.items():
+        cells = [decimal(correlations[way], 3) for way in ways]
+        rows.append([size, *cells])
+    return rows
+
+
+def _reviews() -> Rows:
+    rows = [["Model", "Spearman with stars"]]
+    for model in SHIPPED:
+        if result := Recorded.load(RESULTS, f"long-reviews-{model}"):
+            rows.append([code(model), decimal(result["spearman"], 3)])
+    return rows
+
+
+def _aspects() -> Rows:
+    rows = [["Model", "Sentences", "Aspects", "Right sign", "By the text's sign"]]
+    for model in SHIPPED:
+        for kind, scores in Recorded.load(RESULTS, f"aspects-test-{model}").parts().items():
+            shares = [percent(scores["right"]), percent(scores["by_text"])]
+            rows.append([code(model), kind, str(scores["aspects"]), *shares])
+    return rows
+
+
+def _checks() -> Rows:
+    rows = [["Check", "%"]]
+    agreement = Recorded.load(RESULTS, "stock-pipeline").part("agreement")
+    for model in agreement.parts():
+        rows.append([f"The stock pipeline gives {code(model)}'s label, on SST dev", percent(agreement.get(model))])
+    small_csv = Recorded.load(RESULTS, "small-csv")
+    for model_type, title in {"sentibert": "SentiBERT", "tracenet": "TraceNet"}.items():
+        accuracy = percent(small_csv.get(f"{model_type}/test_accuracy"))
+        rows.append([f"{title} on MiniLM, from a CSV of 800 review sentences with default settings", accuracy])
+    return rows
+
+
+TABLES: dict[str, TableMaker] = {
+    "accuracy": _accuracy,
+    "sst-only": _sst_only,
+    "windows": _windows,
+    "reviews": _reviews,
+    "aspects": _aspects,
+    "checks": _checks,
+    **{f"explanations-{model}": partial(_explanations, model) for model in SHIPPED},
+}

@@ -1,0 +1,5 @@
+"""Time and memory, beside the peers'."""
+
+from pathlib import Path
+
+RESULTS = Path(__file__).with_name("results")
