@@ -30,7 +30,8 @@ def browser():
 def page(browser):
     """A page that may reach only files and loopback. It notes other requests, and its scripts' errors."""
     page = browser.new_page()
-    page.errors, page.outside = [], []
+    page.errors = []
+    page.outside = []
     page.on("pageerror", lambda error: page.errors.append(error))
 
     def refuse(route):
@@ -51,7 +52,9 @@ def reviews(tmp_path):
 
 @pytest.fixture
 def report(page, command, checkpoint, kind, reviews, tmp_path):
-    options = ["--group-by", "shop", "--model", checkpoint, *["--aspect", "soup"] * (kind == "sentibert")]
+    options = ["--group-by", "shop", "--model", checkpoint]
+    if kind == "sentibert":
+        options += ["--aspect", "soup"]
     command("predict", reviews, "-o", tmp_path / "out.csv", "--report", tmp_path / "report.html", *options)
     page.goto((tmp_path / "report.html").as_uri())
     return page

@@ -9,6 +9,7 @@ import pytest
 from nearly import nearly
 
 import sentitrace
+from sentitrace.cli import main
 from sentitrace.loading.adapters import save_adapter
 
 
@@ -27,6 +28,12 @@ def test_help_imports_neither_torch_nor_transformers(arguments):
     assert "Usage" in done.stdout
     assert "typer" in imported
     assert not imported & {"torch", "transformers"}
+
+
+def test_a_bug_is_not_shortened_to_a_message(monkeypatch):
+    monkeypatch.setattr("sentitrace.apps.cli._load", lambda *_: int("a bug"))
+    with pytest.raises(ValueError, match="a bug"):
+        main(["explain", "good"])
 
 
 def test_the_full_training_help_lists_the_stock_flags(command):

@@ -4,14 +4,16 @@ import io
 import json
 
 import openpyxl
+import pandas
 import pyarrow
 import pytest
 from filelock import FileLock
 from pyarrow import parquet
 
 import sentitrace
-from sentitrace.prediction import job
+from sentitrace import Explanation, InputError
 from sentitrace.prediction.job import PredictionJob
+from sentitrace.tables import chunks
 from sentitrace.tokenization_tree.texts import MAX_TEXT_LENGTH
 
 ROWS = [
@@ -49,7 +51,7 @@ def analyzer(checkpoints):
 @pytest.fixture
 def predict(analyzer, tmp_path):
     def run(file, name="out.csv", **options):
-        PredictionJob(file, tmp_path / name, **options).run(analyzer, 32)
+        PredictionJob(file, tmp_path / name, **options).run(analyzer._explainer())
         return read_back(tmp_path / name)
 
     return run
@@ -81,6 +83,38 @@ def test_nested_formats_hold_the_whole_explanation(predict, analyzer, reviews, s
     assert {name: row[name] for name in expected} == expected
 
 
+@pytest.mark.parametrize("header", [("id", "text", "note"), ("confidence", "review", "label")])
+@pytest.mark.parametrize("suffix", [".jsonl", ".parquet"])
+def test_a_stored_row_gives_back_its_result_and_its_drawing(checkpoint, tmp_path, suffix, header):
+    explainer = sentitrace.load(checkpoint, device="cpu")._explainer()
+    terms = ["soup"] if explainer.info.has_trees else []
+    output = tmp_path / f"out{suffix}"
+    PredictionJob(write_csv(tmp_path / "in.csv", ROWS, header), output, aspects=terms).run(explainer)
+    results = explainer([row[1] for row in ROWS], terms)
+    assert results[0].layers or results[0].attention_to_children
+    restored = [Explanation.from_dict(row) for row in read_back(output)]
+    assert restored == results
+    assert [result.to_svg() for result in restored] == [result.to_svg() for result in results]
+    if suffix == ".parquet":
+        assert [Explanation.from_dict(row) for _, row in pandas.read_parquet(output).iterrows()] == results
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
+def test_flat_formats_end_with_confidence_and_warning_codes(predict, analyzer, reviews, suffix):
+    rows = predict(reviews, f"out{suffix}")
+    assert list(rows[0]) == ["id", "text", "note", *SUMMARY, "warnings", "confidence", "warning_codes"]
+    assert float(rows[0]["confidence"]) == pytest.approx(analyzer(ROWS[0][1]).confidence, abs=1e-4)
+    assert rows[1]["warning_codes"] == "blank_text"
+    assert not rows[1]["confidence"]
+
+
+def test_the_table_has_the_columns_and_values_of_a_csv_file(predict, analyzer, reviews, tmp_path):
+    predict(reviews, aspects=["soup"])
+    written = pandas.read_csv(tmp_path / "out.csv")
+    table = analyzer.table(written["text"], ["soup"])
+    pandas.testing.assert_frame_equal(table, written.iloc[:, 3:], check_dtype=False, atol=1e-4)
+
+
 @pytest.mark.parametrize("suffix", [".csv", ".jsonl"])
 def test_our_columns_give_way_to_the_users(predict, tmp_path, suffix):
     header = ["text", "sentiment", "sentitrace_sentiment", "label"]
@@ -110,7 +144,7 @@ def test_typed_columns_keep_their_types(predict, tmp_path, suffix):
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".jsonl", ".parquet"])
 def test_ragged_json_is_written_in_every_format(predict, tmp_path, suffix):
-    records = [{"text": "good \ud83d", "tags": ["a"], "id": 2**70}, {"text": 5, "id": "x"}, {"text": None, "new": 1}]
+    records = [{"text": "good \ud83d", "tags": ["a"], "id": 2**70}, {"text": 5, "id": "x"}, {"text": None, "\ud83d": 1}]
     (tmp_path / "in.json").write_text(json.dumps(records))
     assert [bool(row["label"]) for row in predict(tmp_path / "in.json", f"out{suffix}")] == [True, True, False]
 
@@ -122,31 +156,35 @@ def test_a_text_past_the_limit_is_refused_in_its_own_row(predict, tmp_path):
     assert [row["label"] is None for row in rows] == [False, True, False]
     assert rows[1]["text"] == long
     assert "the limit is 1,000,000" in rows[1]["warnings"][0]
-    with pytest.raises(ValueError, match=r"line 3: a sheet holds"):
+    with pytest.raises(InputError, match=r"line 3: a sheet holds"):
         predict(file, "out.xlsx")
 
 
 class Interrupting:
-    """An analyzer that notes its texts, and is interrupted after so many calls."""
+    """An explainer that notes its texts, and is interrupted after so many calls."""
 
     def __init__(self, analyzer, calls):
-        self.analyzer, self.model, self.calls, self.texts = analyzer, analyzer.model, calls, []
+        self.explainer = analyzer._explainer()
+        self.info = self.explainer.info
+        self.calls = calls
+        self.texts = []
 
-    def __call__(self, texts, **options):
+    def __call__(self, texts, aspects):
         if not self.calls:
             raise KeyboardInterrupt
-        self.calls, self.texts = self.calls - 1, self.texts + texts
-        return self.analyzer(texts, **options)
+        self.calls -= 1
+        self.texts += texts
+        return self.explainer(texts, aspects)
 
 
 @pytest.fixture
 def interrupted(analyzer, reviews, tmp_path, monkeypatch):
     """The output of a run that stopped after two rows, in the middle of a line."""
-    monkeypatch.setattr(job, "CHUNK_ROWS", 2)
+    monkeypatch.setattr(chunks, "CHUNK_ROWS", 2)
     output = tmp_path / "out.csv"
     output.write_text("an earlier result")
     with pytest.raises(KeyboardInterrupt):
-        PredictionJob(reviews, output).run(Interrupting(analyzer, 1), 32)
+        PredictionJob(reviews, output).run(Interrupting(analyzer, 1))
     with (tmp_path / ".out.csv.progress").open("a") as progress:
         progress.write('{"text": "Not')
     return output
@@ -155,7 +193,7 @@ def interrupted(analyzer, reviews, tmp_path, monkeypatch):
 def test_an_interrupted_run_goes_on_where_it_stopped(interrupted, analyzer, reviews, predict):
     assert interrupted.read_text() == "an earlier result"
     again = Interrupting(analyzer, 9)
-    PredictionJob(reviews, interrupted).run(again, 32)
+    PredictionJob(reviews, interrupted).run(again)
     assert again.texts == [row[1] for row in ROWS[2:]]
     assert read_back(interrupted) == predict(reviews, "whole.csv")
 
@@ -165,7 +203,7 @@ def test_another_job_starts_afresh(interrupted, analyzer, checkpoints, reviews, 
     if change == "input":
         write_csv(reviews, ROWS[::-1])
     again = Interrupting(sentitrace.load(checkpoints["tracenet"]) if change == "model" else analyzer, 9)
-    PredictionJob(reviews, interrupted, aspects=["soup"] * (change == "aspects")).run(again, 32)
+    PredictionJob(reviews, interrupted, aspects=["soup"] if change == "aspects" else []).run(again)
     assert len(again.texts) == len(ROWS)
 
 
@@ -229,10 +267,10 @@ def test_a_folder_that_cannot_be_one_table_is_refused(predict, tmp_path):
     with pytest.raises(FileNotFoundError, match="holds no file"):
         predict(folder)
     write_csv(folder / "a.csv", ROWS)
-    with pytest.raises(ValueError, match="inside the input folder"):
+    with pytest.raises(InputError, match="inside the input folder"):
         predict(folder, "in/out.csv")
     write_csv(folder / "b.csv", ROWS, ("id", "review", "note"))
-    with pytest.raises(ValueError, match=r"'text' in a\.csv but 'review' in b\.csv"):
+    with pytest.raises(InputError, match=r"'text' in a\.csv but 'review' in b\.csv"):
         predict(folder)
-    with pytest.raises(ValueError, match=r"b\.csv.*no column 'text'"):
+    with pytest.raises(InputError, match=r"b\.csv.*no column 'text'"):
         predict(folder, text_column="text")

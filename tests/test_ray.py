@@ -3,17 +3,19 @@ import socket
 import subprocess
 import sys
 import time
+from itertools import product
 
 import psutil
 import pytest
 from nearly import nearly
 from tiny import TEXTS
 
+from sentitrace import InputError
 from sentitrace.loading.choice import ModelChoice
 from sentitrace.prediction.ray_engine import RayEngine
 
 # Small chunks make many of them, so that there is a middle to interrupt.
-PROGRAM = "from sentitrace.prediction import job; from sentitrace.cli import main; job.CHUNK_ROWS = 64; main()"
+PROGRAM = "from sentitrace.tables import chunks; from sentitrace.cli import main; chunks.CHUNK_ROWS = 64; main()"
 
 
 def rows(path):
@@ -24,7 +26,8 @@ def workers(process):
     found = []
     for child in psutil.Process(process.pid).children(recursive=True):
         try:
-            found += [child] * ("MapWorker" in " ".join(child.cmdline()))
+            if "MapWorker" in " ".join(child.cmdline()):
+                found.append(child)
         except psutil.NoSuchProcess:
             continue
     return found
@@ -33,7 +36,7 @@ def workers(process):
 def test_ray_gives_the_local_rows_though_a_worker_is_killed(command, checkpoints, tmp_path):
     (folder := tmp_path / "in").mkdir()
     for part in range(2):
-        texts = [f"{text} {part} {index}" for index in range(250) for text in TEXTS] + ["", "half \ud83d a face"]
+        texts = [f"{text} {part} {index}" for index, text in product(range(250), TEXTS)] + ["", "half \ud83d a face"]
         (folder / f"{part}.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
     options = ["predict", folder, "--model", checkpoints["sentibert"], "--aspect", "soup", "--device", "cpu"]
     on_ray = [sys.executable, "-c", PROGRAM, *options, "-o", tmp_path / "ray.jsonl", "--engine", "ray", "--workers", 2]
@@ -46,9 +49,8 @@ def test_ray_gives_the_local_rows_though_a_worker_is_killed(command, checkpoints
         done_by_then = progress.read_bytes().count(b"\n")
         family = psutil.Process(process.pid).children(recursive=True)
         ours = {process.pid, *(child.pid for child in family)}
-        listening = {
-            one.laddr.ip for one in psutil.net_connections("tcp") if one.pid in ours and one.status == "LISTEN"
-        }
+        sockets = [connection for connection in psutil.net_connections("tcp") if connection.pid in ours]
+        listening = {connection.laddr.ip for connection in sockets if connection.status == "LISTEN"}
     assert process.returncode == 0, (tmp_path / "log").read_text()
     assert listening and listening <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
     command(*options, "-o", tmp_path / "local.jsonl")
@@ -83,5 +85,5 @@ def test_workers_fit_the_cluster_and_the_job(choice, resources, plan):
 
 
 def test_workers_that_could_never_start_are_refused():
-    with pytest.raises(ValueError, match="needs a GPU, but Ray has 0"):
+    with pytest.raises(InputError, match="needs a GPU, but Ray has 0"):
         RayEngine(ModelChoice("any", "cuda"), 32)._plan({"CPU": 8}, chunks=20)

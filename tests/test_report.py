@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from written_trees import explanation, remark
 
 import sentitrace
-from sentitrace.report import page, themes
+from sentitrace.inference.backend import ModelInfo
+from sentitrace.report import page, sample, themes
 from sentitrace.report.groups import Grouping
 from sentitrace.report.tallies import Tally
 from sentitrace.report.themes import Themes
@@ -46,8 +47,8 @@ def test_themes_are_things_with_counts_and_quotations():
     found = Themes()
     remarks = [("hinge", "flimsy", -0.6)] * 3 + [("hinges", "loose", -0.5), ("hinge", "solid", 0.5)]
     remarks += [("product", "awful", -0.9)] * 9 + [("strap", "comfy", 0.7)] * 2
-    for one in remarks:
-        found.add(explanation(remark(*one)))
+    for thing, opinion, polarity in remarks:
+        found.add(explanation(remark(thing, opinion, polarity)))
     ((name, tally),) = found.top("negative")
     assert (name, tally.counts["negative"], tally.counts["positive"]) == ("hinge", 4, 1)
     assert [quote for _, quote in tally.quotes["negative"]] == ["the hinge is flimsy", "the hinges is loose"]
@@ -64,17 +65,16 @@ def test_rare_candidates_make_way_for_common_ones(monkeypatch):
     assert found.top("negative")[0][1].counts["negative"] == 12
 
 
-def test_a_large_report_counts_every_row_and_says_that_it_shows_a_sample(monkeypatch, checkpoints):
-    monkeypatch.setattr(page, "MAX_TABLE_ROWS", 20)
-    report = page.Report(
-        "a.csv", "text", sentitrace.SentiBertConfig.from_pretrained(checkpoints["sentibert"]), [], None
-    )
+def test_a_large_report_counts_every_row_and_says_that_it_shows_a_sample(monkeypatch):
+    monkeypatch.setattr(sample, "MAX_TABLE_ROWS", 20)
+    info = ModelInfo(labels=("negative", "positive"), label_values=(-1, 1), window_size=64, has_trees=True)
+    report = page.Report("a.csv", "text", info, [], None)
     for _ in range(1000):
         report.add({}, explanation(remark("hinge", "flimsy", -0.6)))
     html = "".join(report.render())
     assert "random sample of 20 of the 1,000 rows" in html
     assert "1,000</b> negative" in html
-    rows = [entry["row"] for _, _, entry in report.sample]
+    rows = [entry["row"] for entry in report.sample.entries()]
     assert min(rows) < 300 < 700 < max(rows)
 
 

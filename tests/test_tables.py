@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyarrow import parquet
 
+from sentitrace import InputError
 from sentitrace.tables.columns import Columns
 from sentitrace.tables.reading import read_table
 
@@ -85,6 +86,10 @@ def test_a_csv_of_one_column_may_leave_commas_unquoted():
     assert read("a.csv", "review\nGood, but slow\n\nFine, really\n")[1] == [["Good, but slow"], [""], ["Fine, really"]]
 
 
+def test_many_empty_lines_above_a_column_are_passed_over():
+    assert read("a.csv", "\n" * 600 + "review\nFine by me\n") == ("review", [["Fine by me"]])
+
+
 def test_a_sheet_keeps_its_types():
     row = [7, "Fine by me", 1.5, datetime.datetime(2024, 3, 1, 9, 30), True]
     assert read("a.xlsx", as_excel([["id", "text", "price", "when", "verified"], row]))[1] == [row]
@@ -96,7 +101,7 @@ def test_a_usual_name_does_not_win_without_words():
 
 def test_rival_text_columns_are_listed():
     content = "id,liked,disliked\n1,The view was lovely,The bed was hard\n2,Kind and quick staff,No lift at all\n"
-    with pytest.raises(ValueError, match="could be in 'liked', 'disliked'"):
+    with pytest.raises(InputError, match="could be in 'liked', 'disliked'"):
         read("a.csv", content)
     assert read("a.csv", content, "Disliked")[0] == "disliked"
 
@@ -109,11 +114,13 @@ def test_rival_text_columns_are_listed():
         ("a.xlsx", as_excel([]), "the file is empty"),
         ("a.json", '{"text": "a", "more": ' + "[" * 200 + "]" * 200 + "}", "nested more than 100 deep"),
         ("a.json", "[1, 2]", "item 1: expected an object"),
+        ("a.json", '{"text": ' + "9" * 5000 + "}", "line 1: not valid JSON"),
+        ("a.parquet", as_parquet([{"text": pyarrow.scalar(10**7, pyarrow.date32())}]), "the Parquet file is damaged"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_bad_table_is_refused_with_its_cause(name, content, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(InputError, match=message):
         read(name, content)
 
 
@@ -121,7 +128,7 @@ def test_a_bad_table_is_refused_with_its_cause(name, content, message):
 def test_any_text_is_read_or_refused_by_name(content, name):
     try:
         assert read(name, content)[1]
-    except ValueError as error:
+    except InputError as error:
         assert str(error).startswith(name)
 
 

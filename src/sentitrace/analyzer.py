@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterable
-from typing import overload
+from typing import TYPE_CHECKING, overload
 
 import torch
 from transformers import PreTrainedTokenizerBase
 
+from .inference.aspects import AspectFinder
 from .inference.explainer import Explainer
 from .inference.explanation import Explanation
 from .inference.predictor import DEFAULT_BATCH_SIZE
@@ -15,7 +16,11 @@ from .loading.choice import ModelChoice
 from .modeling.modeling_base import SentiTracePreTrainedModel
 from .modeling.torch_backend import TorchBackend
 from .tokenization_tree.processing_tree import TreeProcessor
-from .tokenization_tree.texts import as_list, is_one_text
+from .tokenization_tree.texts import as_list, as_text, is_one_text
+
+if TYPE_CHECKING:
+    import datasets
+    import pandas
 
 
 class Analyzer:
@@ -69,6 +74,65 @@ class Analyzer:
         """
         results = self._explainer(batch_size)(as_list(texts), aspects, exact=exact)
         return results[0] if is_one_text(texts) else results
+
+    def table(
+        self,
+        texts: Iterable[object],
+        aspects: Iterable[str] | None = None,
+        *,
+        exact: bool = False,
+        batch_size: int = DEFAULT_BATCH_SIZE,
+    ) -> "pandas.DataFrame":
+        """The columns that `sentitrace predict` adds to a CSV file, with a row for each text and no rounding.
+
+        The arguments are those of a call, and a Series keeps its index. Each column is `str` or `float64` whatever
+        the texts are, with NaN where there is no value. Only a few hundred explanations are held at a time.
+
+        Example:
+            >>> import pandas, sentitrace
+            >>> reviews = pandas.Series(["A lovely room.", None, "A filthy room."], index=[7, 8, 9])
+            >>> sentitrace.load("sentibert-mini").table(reviews)[["sentiment", "warning_codes"]]
+              sentiment warning_codes
+            7  positive           NaN
+            8       NaN    blank_text
+            9  negative           NaN
+        """
+        import pandas
+
+        from .tables.added_columns import AddedColumns
+        from .tables.chunks import in_chunks
+        from .tables.frames import as_frame
+
+        explainer = self._explainer(batch_size)
+        terms = AspectFinder(() if aspects is None else aspects, explainer.info).terms
+        chunks = in_chunks(map(as_text, as_list(texts)))
+        explained = (explainer(chunk, terms, exact=exact) for chunk in chunks)
+        frame = as_frame(explained, AddedColumns(explainer.info, terms))
+        if isinstance(texts, pandas.Series):
+            frame.index = texts.index
+        return frame
+
+    @property
+    def features(self) -> "datasets.Features":
+        """The types of what `Explanation.to_dict` gives, for `Dataset.map`.
+
+        Without them, datasets takes the types from the first 1,000 rows, and fails at a later row that fills a field
+        which was empty in all of those, such as the warnings of a blank text.
+
+        Example:
+            >>> import datasets, sentitrace
+            >>> analyzer = sentitrace.load("sentibert-mini")
+            >>> reviews = datasets.Dataset.from_dict({"id": [1, 2], "text": ["A lovely room.", ""]})
+            >>> features = datasets.Features(reviews.features | analyzer.features)
+            >>> scored = reviews.map(lambda row: analyzer(row["text"]).to_dict(), features=features)
+            >>> list(scored["warning_codes"])
+            [[], ['blank_text']]
+        """
+        import datasets
+
+        from .tables.result_types import explanation_schema
+
+        return datasets.Features.from_arrow_schema(explanation_schema(self.model.config.labels))
 
     def _explainer(self, batch_size: int = DEFAULT_BATCH_SIZE) -> Explainer:
         """An explainer for the model as it is now: the caller may have trained it, or put another in its place."""

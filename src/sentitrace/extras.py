@@ -15,5 +15,6 @@ _EXTRAS = {
 def require(extra: str) -> None:
     """Raise InputError, saying what to install, unless the extra's packages are there."""
     purpose, packages = _EXTRAS[extra]
-    if missing := [package for module, package in packages.items() if find_spec(module) is None]:
+    missing = [package for module, package in packages.items() if find_spec(module) is None]
+    if missing:
         raise InputError(f"{purpose} needs sentitrace's {extra} extra. Add it with `pip install {' '.join(missing)}`.")

@@ -5,7 +5,6 @@ import json
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,36 +16,25 @@ from ..corpora import TASK_HELP
 from ..extras import require
 from ..loading import DEFAULT_MODEL
 from .console import clear_errors, printable
+from .options import (
+    MODEL_HELP,
+    AspectOption,
+    Backend,
+    BackendOption,
+    BatchSizeOption,
+    DeviceOption,
+    Engine,
+    ModelArgument,
+    RevisionOption,
+)
 
 if TYPE_CHECKING:
-    from ..analyzer import Analyzer
+    from ..inference.explainer import Explainer
+
+# `explain` prints its results after this many batches of texts.
+_BATCHES_AT_ONCE = 32
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-
-
-class Backend(StrEnum):
-    """What runs the model."""
-
-    TORCH = "torch"
-    ONNX = "onnx"
-
-
-class Engine(StrEnum):
-    """What shares out the rows."""
-
-    LOCAL = "local"
-    RAY = "ray"
-
-
-_MODEL_HELP = "A shipped name (sentibert-roberta, tracenet-roberta, sentibert-mini), a folder or a Hub id."
-ModelArgument = Annotated[str, typer.Argument(help=_MODEL_HELP)]
-AspectOption = Annotated[
-    list[str] | None, typer.Option("--aspect", metavar="TERM", help="A thing to report the sentiment of; repeatable.")
-]
-DeviceOption = Annotated[str | None, typer.Option(help="Such as cpu or cuda:0. By default, a GPU if there is one.")]
-BackendOption = Annotated[Backend, typer.Option(help="What runs the model. onnx is faster on a CPU, in int8.")]
-BatchSizeOption = Annotated[int, typer.Option(min=1, help="The most windows that the encoder reads at once.")]
-RevisionOption = Annotated[str | None, typer.Option(help="The branch, tag or commit of a Hub model.")]
 
 
 def _quieten() -> None:
@@ -60,11 +48,11 @@ def _quieten() -> None:
         enable_progress_bars()
 
 
-def _load(model: str, device: str | None, backend: Backend, revision: str | None) -> "Analyzer":
-    from ..analyzer import load
+def _load(model: str, device: str | None, backend: Backend, revision: str | None, batch_size: int) -> "Explainer":
+    from ..loading.choice import ModelChoice
 
     _quieten()
-    return load(model, device=device, backend=backend.value, revision=revision)
+    return ModelChoice(model, device, backend.value, revision).load(batch_size)
 
 
 def _show_version(asked: bool) -> None:
@@ -84,13 +72,16 @@ def _texts(arguments: Sequence[str]) -> Iterator[str]:
     from ..tables.decoding import read_stdin_lines
 
     for argument in arguments:
-        yield from read_stdin_lines() if argument == "-" else [argument]
+        if argument == "-":
+            yield from read_stdin_lines()
+        else:
+            yield argument
 
 
 @app.command()
 def explain(
     texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help='The texts. "-" reads one a line from stdin.')],
-    model: Annotated[str, typer.Option(help=_MODEL_HELP)] = DEFAULT_MODEL,
+    model: Annotated[str, typer.Option(help=MODEL_HELP)] = DEFAULT_MODEL,
     aspects: AspectOption = None,
     exact: Annotated[bool, typer.Option("--exact", help="Measure effects by leaving out each word; slower.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object a line.")] = False,
@@ -103,10 +94,10 @@ def explain(
     from .terminal_drawing import draw
 
     inputs = list(_texts(texts))
-    analyzer = _load(model, device, backend, revision)
-    step = 32 * batch_size
+    explainer = _load(model, device, backend, revision, batch_size)
+    step = _BATCHES_AT_ONCE * batch_size
     for start in range(0, len(inputs), step):
-        for result in analyzer(inputs[start : start + step], aspects, exact=exact, batch_size=batch_size):
+        for result in explainer(inputs[start : start + step], aspects, exact=exact):
             if as_json:
                 print(json.dumps(result.to_dict()))
             else:
@@ -122,7 +113,7 @@ def predict(
         ),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .tsv, .xlsx, .jsonl or .parquet file.")],
-    model: Annotated[str, typer.Option(help=_MODEL_HELP)] = DEFAULT_MODEL,
+    model: Annotated[str, typer.Option(help=MODEL_HELP)] = DEFAULT_MODEL,
     text_column: Annotated[str | None, typer.Option(help="The text's column, if it is not plain.")] = None,
     aspects: AspectOption = None,
     report: Annotated[Path | None, typer.Option(metavar="PAGE.html", help="Also write a report.")] = None,
@@ -148,12 +139,14 @@ def predict(
         from ..prediction.ray_engine import RayEngine
 
         choice = ModelChoice(model, device, backend.value, revision)
-        on_ray = RayEngine(choice, batch_size, ray_address or os.environ.get("RAY_ADDRESS") or None, workers)
+        address = ray_address or os.environ.get("RAY_ADDRESS") or None
+        on_ray = RayEngine(choice, batch_size, address, workers)
         # Loading it here too finds any fault before Ray starts, and fills the caches that local workers read.
-        summary = job.run(_load(model, "cpu", backend, revision), batch_size, on_ray)
+        summary = job.run(_load(model, "cpu", backend, revision, batch_size), on_ray)
     else:
-        summary = job.run(_load(model, device, backend, revision), batch_size)
-    print(printable(f"Wrote {' and '.join(map(str, filter(None, [output, report])))}: {summary}."))
+        summary = job.run(_load(model, device, backend, revision, batch_size))
+    written = " and ".join(map(str, job.destinations))
+    print(printable(f"Wrote {written}: {summary}."))
 
 
 @app.command()
@@ -171,11 +164,13 @@ def demo(
     from ..loading.models import SHIPPED, stored_model_type
     from .demo import serve
 
+    def load(name: str) -> "Explainer":
+        return _load(name, device, backend, revision if name == model else None, batch_size)
+
+    # A wrong name is refused here, before the page opens.
     stored_model_type(model, revision)
     models = list(dict.fromkeys([model, *SHIPPED]))
-    serve(
-        models, lambda name: _load(name, device, backend, revision if name == model else None), batch_size, host, port
-    )
+    serve(models, load, host, port)
 
 
 @app.command()
@@ -274,7 +269,7 @@ def train(context: typer.Context) -> None:
     """Train a model. `sentitrace train --help` lists the options."""
     from ..training.arguments import short_help
 
-    if not context.args or {"-h", "--help"} & set(context.args):
+    if not context.args or "-h" in context.args or "--help" in context.args:
         print(short_help("sentitrace train"))
         return
     from ..training.program import run_training

@@ -6,18 +6,21 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ..common.errors import InputError
+
 # Control characters, marks that reorder a line, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     """`text` on one line, with anything that a terminal would obey written out as an escape."""
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], re.sub(r"\s+", " ", text))
+    line = re.sub(r"\s+", " ", text)
+    return _UNSAFE.sub(lambda match: ascii(match[0]).strip("'"), line)
 
 
 @contextmanager
 def clear_errors() -> Iterator[None]:
-    """Turn bad input, which our code raises as ValueError or OSError, into one line and exit status 1."""
+    """Turn bad input, an InputError or an OSError, into one line and exit status 1."""
     try:
         yield
     except BrokenPipeError:
@@ -26,6 +29,6 @@ def clear_errors() -> Iterator[None]:
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)
-    except (ValueError, OSError) as error:
+    except (InputError, OSError) as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(1)

@@ -5,19 +5,23 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.text import Text
 
-from ..inference.explanation import Explanation, Word
+from ..inference.explanation import Explanation
+from ..inference.parts import Aspect, Word
 from .console import printable
 
 _KEY_WORDS_SHOWN = 8
 _NARROWEST_PHRASE = 24
 # As a share of the strongest.
 _FAINTEST_EFFECT = 0.1
+_COLOURED_POLARITY = 0.15
+_BOLD_POLARITY = 0.6
 
 
 def _colour(polarity: float | None) -> str:
-    if polarity is None or abs(polarity) < 0.15:
+    if polarity is None or abs(polarity) < _COLOURED_POLARITY:
         return "default"
-    return ("bold " if abs(polarity) > 0.6 else "") + ("green" if polarity > 0 else "red")
+    colour = "green" if polarity > 0 else "red"
+    return f"bold {colour}" if abs(polarity) > _BOLD_POLARITY else colour
 
 
 def _verdict(label: str, polarity: float | None) -> str:
@@ -26,7 +30,12 @@ def _verdict(label: str, polarity: float | None) -> str:
 
 def _shorten(text: str, width: int) -> str:
     """Leave out a phrase's middle. Its words all appear further down the tree."""
-    return text if len(text) <= width else f"{text[: (width - 3) // 2].rstrip()} … {text[(3 - width) // 2 :].lstrip()}"
+    if len(text) <= width:
+        return text
+    room = width - len(" … ")
+    opening = room // 2
+    closing = room - opening
+    return f"{text[:opening].rstrip()} … {text[-closing:].lstrip()}"
 
 
 def _tree_lines(result: Explanation, width: int) -> Iterator[Text]:
@@ -47,23 +56,44 @@ def _tree_lines(result: Explanation, width: int) -> Iterator[Text]:
 
 def _effects_line(words: list[Word]) -> Text:
     """The words that moved the prediction most, strongest first."""
-    ranked = sorted(((word.effect or 0.0, word.text) for word in words), key=lambda item: -abs(item[0]))
+    ranked = sorted(words, key=lambda word: -abs(word.effect or 0.0))
+    faintest = _FAINTEST_EFFECT * abs(ranked[0].effect or 0.0)
     line = Text("effects  ")
-    for effect, text in ranked[:_KEY_WORDS_SHOWN]:
-        if abs(effect) >= _FAINTEST_EFFECT * abs(ranked[0][0]):
-            line.append(printable(text), "green" if effect > 0 else "red").append(f" {effect:+.2f}  ", "dim")
+    for word in ranked[:_KEY_WORDS_SHOWN]:
+        effect = word.effect or 0.0
+        if abs(effect) >= faintest:
+            line.append(printable(word.text), "green" if effect > 0 else "red")
+            line.append(f" {effect:+.2f}  ", "dim")
     line.rstrip()
     return line
 
 
 def _layer_line(number: int, words: list[Word], weights: list[float], colour: str) -> Text:
-    chosen = sorted((index for index, weight in enumerate(weights) if weight > 0), key=lambda index: -weights[index])
+    chosen = [index for index, weight in enumerate(weights) if weight > 0]
+    chosen.sort(key=lambda index: -weights[index])
     line = Text(f"layer {number}  ")
     for index in chosen[:_KEY_WORDS_SHOWN]:
-        line.append(printable(words[index].text), colour).append(f" {weights[index]:.2f}  ", "dim")
+        line.append(printable(words[index].text), colour)
+        line.append(f" {weights[index]:.2f}  ", "dim")
     if len(chosen) > _KEY_WORDS_SHOWN:
         line.append(f"and {len(chosen) - _KEY_WORDS_SHOWN} more", "dim")
     line.rstrip()
+    return line
+
+
+def _label_line(label: str, result: Explanation) -> Text:
+    details = f"  probability {result.score:.2f}"
+    if result.polarity is not None:
+        details += f", polarity {result.polarity:+.2f}"
+    return Text.assemble((printable(label), _colour(result.polarity)), (details, "dim"))
+
+
+def _aspect_line(aspect: Aspect, result: Explanation) -> Text:
+    phrase = result.phrases[aspect.phrase]
+    line = Text()
+    line.append(f"{printable(aspect.term)}: ", "bold")
+    line.append(_verdict(aspect.label, aspect.polarity), _colour(aspect.polarity))
+    line.append(f"  {printable(result.text[phrase.start : phrase.end])}")
     return line
 
 
@@ -73,21 +103,13 @@ def draw(result: Explanation, console: Console | None = None) -> None:
     colour = _colour(result.polarity)
     lines = [Text(printable(result.text), "bold")]
     if result.label is not None:
-        details = f"  probability {result.score:.2f}"
-        if result.polarity is not None:
-            details += f", polarity {result.polarity:+.2f}"
-        lines += [Text.assemble((printable(result.label), colour), (details, "dim")), Text()]
+        lines += [_label_line(result.label, result), Text()]
     if result.words and result.words[0].effect is not None:
         lines += [_effects_line(result.words), Text()]
     if result.phrases:
         lines += _tree_lines(result, console.width)
     for number, weights in enumerate(result.layers, start=1):
         lines.append(_layer_line(number, result.words, weights, colour))
-    for aspect in result.aspects:
-        phrase, verdict = result.phrases[aspect.phrase], _verdict(aspect.label, aspect.polarity)
-        quote = printable(result.text[phrase.start : phrase.end])
-        lines.append(
-            Text.assemble((f"{printable(aspect.term)}: ", "bold"), (verdict, _colour(aspect.polarity)), f"  {quote}")
-        )
+    lines += [_aspect_line(aspect, result) for aspect in result.aspects]
     lines += [Text(f"Warning: {warning}", "yellow") for warning in result.warnings]
     console.print(Text("\n").join([*lines, Text()]), soft_wrap=True)

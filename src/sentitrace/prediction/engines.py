@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Generator, Iterable, Sequence
 
-from ..analyzer import Analyzer
+from ..inference.explainer import Explainer
 from .progress_file import as_lines
 
 # Takes chunks of texts, and the aspects' terms. Gives each chunk's lines for the progress file, in order.
 Engine = Callable[[Iterable[list[str]], Sequence[str]], Generator[bytes, None, None]]
 
 
-def local_engine(analyzer: Analyzer, batch_size: int) -> Engine:
+def local_engine(explainer: Explainer) -> Engine:
     """Explain one chunk after another."""
 
     def explain(chunks: Iterable[list[str]], terms: Sequence[str]) -> Generator[bytes, None, None]:
         for texts in chunks:
-            yield as_lines(analyzer(texts, aspects=terms, batch_size=batch_size))
+            yield as_lines(explainer(texts, terms))
 
     return explain

@@ -3,70 +3,66 @@
 import hashlib
 import json
 import logging
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
-from filelock import FileLock, Timeout
 from tqdm.auto import tqdm
 
 from .. import __version__
-from ..analyzer import Analyzer
 from ..common.errors import InputError
 from ..inference.aspects import AspectFinder
+from ..inference.backend import ModelInfo
+from ..inference.explainer import Explainer
 from ..inference.explanation import Explanation
-from ..modeling.effect_head import fingerprint
 from ..report.groups import Grouping
 from ..report.page import Report
 from ..tables.added_columns import AddedColumns
 from ..tables.cells import cell_text
+from ..tables.chunks import in_chunks
 from ..tables.columns import Columns
-from ..tables.decoding import STDIN, read_bytes
-from ..tables.folders import read_folder
-from ..tables.reading import read_table
-from ..tables.writers import HOLD_EXPLANATIONS, WRITERS, check_fits_excel
+from ..tables.folders import read_file_or_folder
+from ..tables.writers import HOLD_EXPLANATIONS, WRITERS, ScoredTable, check_fits_excel
+from .destinations import (
+    check_destination,
+    hidden_beside,
+    is_same_file,
+    prepare_folder,
+    sole_writer,
+    whole_or_not_at_all,
+)
 from .engines import Engine, local_engine
 from .progress_file import ProgressFile
 
 logger = logging.getLogger(__name__)
 
-# Rows are explained in chunks: large enough to batch by length, and small enough to lose little if interrupted.
-CHUNK_ROWS, CHUNK_CHARACTERS = 512, 60_000
+# For the formats that do not hold the whole explanation, which people read.
+_DECIMALS = 4
 
 
-def _is_same_file(first: Path, second: Path) -> bool:
-    return first.resolve() == second.resolve() or (first.exists() and second.exists() and first.samefile(second))
+def _rounded(cells: Iterable[object]) -> list[object]:
+    return [round(cell, _DECIMALS) if isinstance(cell, float) else cell for cell in cells]
 
 
-def _beside(path: Path, suffix: str) -> Path:
-    return path.with_name(f".{path.name}.{suffix}")
+class _Summary:
+    """The counts with which a run ends."""
 
+    def __init__(self) -> None:
+        self.rows = 0
+        self.counts = Counter[str]()
 
-@contextmanager
-def _whole_or_not_at_all(path: Path) -> Iterator[Path]:
-    """A draft, which takes the place of `path` once it is complete."""
-    draft = _beside(path, "draft")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    def add(self, result: Explanation) -> None:
+        self.rows += 1
+        self.counts[result.sentiment or result.label or "without a label"] += 1
+        if result.label and result.warnings:
+            self.counts["with warnings"] += 1
 
-
-def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:
-    chunk, size = [], 0
-    for text in texts:
-        chunk.append(text)
-        if len(chunk) >= CHUNK_ROWS or (size := size + len(text)) >= CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
+    def __str__(self) -> str:
+        counts = ", ".join(f"{count:,} {kind}" for kind, count in self.counts.most_common())
+        return f"{self.rows:,} rows; {counts}"
 
 
 @dataclass
@@ -82,14 +78,11 @@ class PredictionJob:
 
     def __post_init__(self) -> None:
         self.suffix = self.output.suffix.lower()
-        self._check_paths()
-        columns = Columns(self.text_column)
-        if self.file.is_dir():
-            self.table, self.column, self.digest = read_folder(self.file, columns)
-        else:
-            data = read_bytes(self.file)
-            self.table, self.digest = read_table(self.file, data, columns), hashlib.sha256(data).hexdigest()
-            self.column = self.table.text_column(columns)
+        self._check_options()
+        found = read_file_or_folder(self.file, Columns(self.text_column))
+        self.table = found.table
+        self.column = found.text_column
+        self.digest = found.digest
         self.count = sum(1 for _ in self.table.rows())
         if self.suffix == ".xlsx":
             check_fits_excel(self.table)
@@ -98,90 +91,75 @@ class PredictionJob:
             "%s: %s rows, with the text in the column %r.", self.table.source, f"{self.count:,}", self.column
         )
 
-    def _check_paths(self) -> None:
+    @property
+    def destinations(self) -> list[Path]:
+        """The files that the job writes."""
+        return [self.output] if self.report is None else [self.output, self.report]
+
+    def _check_options(self) -> None:
         if self.suffix not in WRITERS:
             raise InputError(f"{self.output}: the output's name must end in one of {', '.join(WRITERS)}.")
         if self.group_by is not None and self.report is None:
             raise InputError("--group-by makes a comparison in the report, so it needs --report.")
-        if self.report and _is_same_file(self.report, self.output):
+        if self.report is not None and is_same_file(self.report, self.output):
             raise InputError(f"{self.report}: the report and the output need different names.")
-        for path in filter(None, (self.output, self.report)):
-            if self.file != STDIN and _is_same_file(path, self.file):
-                raise InputError(f"{path}: this is the input, which is never overwritten. Choose another name.")
-            if self.file.is_dir() and self.file.resolve() in path.resolve().parents:
-                raise InputError(f"{path}: this is inside the input folder. Write the results elsewhere.")
-            if path.exists() and not path.is_file():
-                raise IsADirectoryError(f"{path}: the result must be a file, but this is not one.")
+        for path in self.destinations:
+            check_destination(path, self.file)
 
-    def run(self, analyzer: Analyzer, batch_size: int, engine: Engine | None = None) -> str:
+    def run(self, explainer: Explainer, engine: Engine | None = None) -> str:
         """Write the results, going on from where the same job stopped. Returns a summary.
 
-        An `engine` explains the texts in the place of `analyzer`, with the same model.
+        An `engine` explains the texts in the place of `explainer`, with the same model.
         """
-        terms = AspectFinder(self.aspects, analyzer.model.config).terms
-        for path in filter(None, (self.output, self.report)):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if not os.access(path.parent, os.W_OK):
-                raise PermissionError(f"{path}: its folder cannot be written to.")
-        lock = _beside(self.output, "lock")
-        try:
-            with FileLock(lock, timeout=0):
-                try:
-                    progress = ProgressFile(_beside(self.output, "progress"), self._identity(analyzer, terms))
-                    self._explain(engine or local_engine(analyzer, batch_size), progress, terms)
-                    verdicts = self._write(analyzer.model.config, progress, terms)
-                    progress.path.unlink()
-                finally:
-                    lock.unlink(missing_ok=True)
-        except Timeout:
-            raise OSError(f"{self.output}: another run is writing this file.") from None
-        counts = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common())
-        return f"{self.count:,} rows; {counts}"
+        info = explainer.info
+        terms = AspectFinder(self.aspects, info).terms
+        for path in self.destinations:
+            prepare_folder(path)
+        with sole_writer(self.output):
+            progress = ProgressFile(hidden_beside(self.output, "progress"), self._identity(info, terms))
+            self._explain(engine or local_engine(explainer), progress, terms)
+            summary = self._write(info, progress, terms)
+            progress.path.unlink()
+        return str(summary)
 
-    def _identity(self, analyzer: Analyzer, terms: Sequence[str]) -> str:
-        """What the explanations depend on."""
-        model = analyzer.model
-        effects = model.effect_head is not None and model.effect_head.output.weight.flatten()[:8].tolist()
-        parts = [
-            __version__,
-            self.digest,
-            self.column,
-            terms,
-            model.config.to_dict(),
-            fingerprint(model).tolist(),
-            getattr(model.encoder, "digest", None),
-            effects,
-        ]
-        return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
+    def _identity(self, info: ModelInfo, terms: Sequence[str]) -> str:
+        """A digest of what the explanations depend on."""
+        parts = [__version__, self.digest, self.column, terms, info.identity, info.label_values]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     def _explain(self, engine: Engine, progress: ProgressFile, terms: Sequence[str]) -> None:
         if progress.done:
             logger.warning("Going on after row %s, where the last run stopped.", f"{progress.done:,}")
-        texts = (cell_text(row.get(self.column)) for _, row in islice(self.table.rows(), progress.done, None))
+        remaining = islice(self.table.rows(), progress.done, None)
+        texts = (cell_text(row.get(self.column)) for _, row in remaining)
         with (
             tqdm(total=self.count, initial=progress.done, unit=" rows") as bar,
-            closing(engine(_chunks(texts), terms)) as explained,
+            closing(engine(in_chunks(texts), terms)) as explained,
         ):
             for lines in explained:
                 progress.add(lines)
                 bar.update(progress.done - bar.n)
 
-    def _write(self, config: Any, results: Iterable[Explanation], terms: Sequence[str]) -> Counter[str]:
-        table, verdicts = self.table, Counter[str]()
-        added = AddedColumns(table.names, self.column, config, terms, self.suffix in HOLD_EXPLANATIONS)
-        report = self.report and Report(Path(table.source).name, self.column, config, terms, self.grouping)
+    def _write(self, info: ModelInfo, results: Iterable[Explanation], terms: Sequence[str]) -> _Summary:
+        """Write the output, and gather the summary and the report in the same pass over the results."""
+        is_whole = self.suffix in HOLD_EXPLANATIONS
+        added = AddedColumns(info, terms, taken=self.table.names, text_column=self.column, is_whole=is_whole)
+        summary = _Summary()
+        report = Report(Path(self.table.source).name, self.column, info, terms, self.grouping)
 
-        def rows() -> Iterator[list[Any]]:
-            for (_, row), result in zip(table.rows(), results, strict=True):
-                verdicts[result.sentiment or result.label or "without a label"] += 1
-                verdicts["with warnings"] += bool(result.warnings and result.label)
-                if report:
+        def scored_rows() -> Iterator[list[object]]:
+            for (_, row), result in zip(self.table.rows(), results, strict=True):
+                summary.add(result)
+                if self.report is not None:
                     report.add(row, result)
-                yield [*map(row.get, table.names), *added.cells(result)]
+                original = [row.get(name) for name in self.table.names]
+                cells = added.cells(result)
+                yield original + (cells if is_whole else _rounded(cells))
 
-        with ExitStack() as drafts:
-            WRITERS[self.suffix](drafts.enter_context(_whole_or_not_at_all(self.output)), table, added.types, rows())
-            if self.report and report:
-                with drafts.enter_context(_whole_or_not_at_all(self.report)).open("w", encoding="utf-8") as page:
+        with whole_or_not_at_all(self.output) as draft:
+            write = WRITERS[self.suffix]
+            write(draft, ScoredTable(self.table, added.types, scored_rows()))
+            if self.report is not None:
+                with whole_or_not_at_all(self.report) as report_draft, report_draft.open("w", encoding="utf-8") as page:
                     page.writelines(report.render())
-        return +verdicts
+        return summary

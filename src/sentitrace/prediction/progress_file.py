@@ -8,19 +8,22 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from ..inference.explanation import Aspect, Explanation, Phrase, Sentence, Word
-
-_PARTS = {"words": Word, "sentences": Sentence, "phrases": Phrase, "aspects": Aspect}
+from ..inference.explanation import Explanation
 
 
 def as_lines(results: Iterable[Explanation]) -> bytes:
     """Explanations as the file holds them."""
-    return "".join(json.dumps(result, default=vars, separators=(",", ":")) + "\n" for result in results).encode()
+    lines = [json.dumps(result.to_dict(), separators=(",", ":")) + "\n" for result in results]
+    return "".join(lines).encode()
 
 
 def _restore(line: bytes) -> Explanation:
-    stored = json.loads(line)
-    return Explanation(**stored | {name: [kind(**item) for item in stored[name]] for name, kind in _PARTS.items()})
+    return Explanation.from_dict(json.loads(line))
+
+
+def _is_whole(line: bytes) -> bool:
+    """An interruption cuts a line short, and a power cut can leave zeros in it."""
+    return line.endswith(b"}\n") and b"\0" not in line
 
 
 class ProgressFile:
@@ -31,7 +34,8 @@ class ProgressFile:
     """
 
     def __init__(self, path: Path, job: str) -> None:
-        self.path, self.done = path, 0
+        self.path = path
+        self.done = 0
         heading = f"{job}\n".encode()
         with path.open("a+b") as file:
             file.seek(0)
@@ -41,9 +45,10 @@ class ProgressFile:
                 return
             size = len(heading)
             for line in file:
-                if not line.endswith(b"}\n") or b"\0" in line:
+                if not _is_whole(line):
                     break
-                self.done, size = self.done + 1, size + len(line)
+                self.done += 1
+                size += len(line)
             file.truncate(size)
 
     def add(self, lines: bytes) -> None:

@@ -43,19 +43,26 @@ def _confined() -> Iterator[None]:
             yield
 
 
+def _host_and_port(address: str) -> tuple[str, int]:
+    refusal = InputError(f"--ray-address must be the head node's HOST:PORT, or auto, but is {address!r}.")
+    try:
+        place = urlsplit(f"//{address}")
+        port = place.port
+    except ValueError:
+        raise refusal from None
+    if "://" in address or not place.hostname or not port:
+        raise refusal
+    return place.hostname, port
+
+
 def check_reachable(address: str) -> None:
     """Refuse at once an address at which Ray would go on knocking for minutes."""
     if address == "auto":
         return
+    place = _host_and_port(address)
     try:
-        place = urlsplit(f"//{address}")
-        if "://" in address or not (place.hostname and place.port):
-            raise ValueError
-    except ValueError:
-        raise InputError(f"--ray-address must be the head node's HOST:PORT, or auto, but is {address!r}.") from None
-    try:
-        socket.create_connection((place.hostname, place.port), _CONNECT_SECONDS).close()
-    except OSError as error:
+        socket.create_connection(place, _CONNECT_SECONDS).close()
+    except (OSError, UnicodeError) as error:
         raise OSError(f"No Ray cluster answers at {address}: {error}") from error
 
 
@@ -64,14 +71,16 @@ def ray_cluster(address: str | None, workers: int | None) -> Iterator[None]:
     """Connect to the cluster at `address` or, without one, to a new local one with a core for each worker."""
     # Ray's core logs errors about Ray Data's own actors that need no action.
     log_level = {"RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")}
-    with _environment(log_level), _confined() if address is None else nullcontext():
+    confinement = _confined() if address is None else nullcontext()
+    with _environment(log_level), confinement:
         import ray
 
-        local = {} if address else {"num_cpus": workers, "include_dashboard": False}
+        local_options = {} if address else {"num_cpus": workers, "include_dashboard": False}
         try:
-            ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **local)
-        except (RuntimeError, ray.exceptions.RayError) as error:
-            raise OSError(f"Cannot {f'join Ray at {address}' if address else 'start Ray'}: {error}") from error
+            ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **local_options)
+        except (RuntimeError, ValueError, ray.exceptions.RayError) as error:
+            attempt = f"join Ray at {address}" if address else "start Ray"
+            raise OSError(f"Cannot {attempt}: {error}") from error
     try:
         yield
     finally:

@@ -5,17 +5,16 @@ A worker gets the very chunks that the local engine would, so it makes the same 
 
 import json
 import logging
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 import torch
 
-from ..analyzer import Analyzer
 from ..common.errors import InputError
 from ..extras import require
+from ..inference.explainer import Explainer
 from ..loading.choice import ModelChoice
 from ..loading.models import SHIPPED
 from .progress_file import as_lines
@@ -32,17 +31,28 @@ class _Worker:
 
     def __init__(self, choice: ModelChoice, terms: Sequence[str], batch_size: int) -> None:
         torch.set_num_threads(1)
-        self.choice, self.terms, self.batch_size = choice, terms, batch_size
-        self.analyzer: Analyzer | None = None
+        self.choice = choice
+        self.terms = terms
+        self.batch_size = batch_size
+        self.explainer: Explainer | None = None
 
-    def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
-        """A chunk's lines, or else the error, whose message Ray would bury."""
+    def __call__(self, row: Mapping[str, str]) -> dict[str, bytes | str]:
+        """A chunk's lines, or else an error that the user can mend, whose message Ray would bury."""
         try:
-            self.analyzer = self.analyzer or Analyzer(*self.choice.load())
-            results = self.analyzer(json.loads(row["texts"]), self.terms, batch_size=self.batch_size)
-        except (ValueError, OSError, RuntimeError) as error:
+            if self.explainer is None:
+                self.explainer = self.choice.load(self.batch_size)
+            results = self.explainer(json.loads(row["texts"]), self.terms)
+        except (InputError, OSError, torch.OutOfMemoryError) as error:
             return {"lines": b"", "error": repr(error)}
         return {"lines": as_lines(results), "error": ""}
+
+
+def _rounds(chunks: Iterable[list[str]]) -> Iterator[list[dict[str, str]]]:
+    """The chunks as Ray's rows, as many at a time as it is to hold."""
+    # JSON keeps a lone surrogate, which Arrow's strings cannot.
+    rows = ({"texts": json.dumps(texts)} for texts in chunks)
+    while held := list(islice(rows, _CHUNKS_AT_ONCE)):
+        yield held
 
 
 @dataclass(frozen=True)
@@ -66,50 +76,62 @@ class RayEngine:
 
     def __call__(self, chunks: Iterable[list[str]], terms: Sequence[str]) -> Generator[bytes, None, None]:
         """Each chunk's lines, in order."""
-        # JSON keeps a lone surrogate, which Arrow's strings cannot.
-        rows = ({"texts": json.dumps(texts)} for texts in chunks)
-        rounds = iter(lambda: list(islice(rows, _CHUNKS_AT_ONCE)), [])
-        if (first := next(rounds, None)) is None:
+        rounds = _rounds(chunks)
+        first = next(rounds, None)
+        if first is None:
             return
         with ray_cluster(self.address, self.workers):
-            from ray.exceptions import RayError
+            from ray.exceptions import RayError, RayTaskError
 
             try:
-                for own in chain([first], rounds):
-                    yield from self._explain(own, terms)
+                for rows in chain([first], rounds):
+                    yield from self._explain(rows, terms)
+            except RayTaskError:
+                # A worker returns the user's mistakes, so what it raises is a bug, and keeps its traceback.
+                raise
             except RayError as error:
-                cause = str(getattr(error, "cause", error)).strip().splitlines()[0]
+                cause = str(error).strip().partition("\n")[0]
                 raise OSError(_FAILURE + cause) from error
 
-    def _plan(self, resources: dict[str, float], chunks: int) -> tuple[int, bool]:
+    def _uses_gpus(self, resources: Mapping[str, float]) -> bool:
+        if self.choice.device:
+            return str(self.choice.device) != "cpu"
+        return self.choice.backend == "torch" and resources.get("GPU", 0) > 0
+
+    def _plan(self, resources: Mapping[str, float], chunks: int) -> tuple[int, bool]:
         """The number of workers, and whether each has a GPU."""
-        device = str(
-            self.choice.device or ("cuda" if resources.get("GPU") and self.choice.backend == "torch" else "cpu")
-        )
-        on_gpu, cores = device != "cpu", int(resources.get("CPU", 0))
-        room = int(resources.get("GPU", 0)) if on_gpu else cores
+        on_gpu = self._uses_gpus(resources)
+        room = int(resources.get("GPU" if on_gpu else "CPU", 0))
         if (self.workers or 1) > room:
             raise InputError(f"Each worker needs a {'GPU' if on_gpu else 'core'}, but Ray has {room}.")
-        fitting = room if on_gpu else min(room, max(1, int(resources.get("memory", 0) // _WORKER_BYTES)))
-        return min(self.workers or fitting, chunks), on_gpu
+        if self.workers:
+            workers = self.workers
+        elif on_gpu:
+            workers = room
+        else:
+            room_in_memory = int(resources.get("memory", 0) // _WORKER_BYTES)
+            workers = min(room, max(1, room_in_memory))
+        return min(workers, chunks), on_gpu
+
+    def _worker_choice(self, on_gpu: bool) -> ModelChoice:
+        """The model as a worker must ask for it, from another working directory."""
+        name = self.choice.name
+        if name not in SHIPPED and Path(name).is_dir():
+            name = Path(name).resolve()
+        return replace(self.choice, name=name, device="cuda" if on_gpu else "cpu")
 
     def _explain(self, rows: list[dict[str, str]], terms: Sequence[str]) -> Generator[bytes, None, None]:
         import ray.data
 
         context = ray.data.DataContext.get_current()
         context.execution_options.preserve_order = True
-        context.enable_progress_bars = context.print_on_execution_start = False
+        context.enable_progress_bars = False
+        context.print_on_execution_start = False
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         count, on_gpu = self._plan(ray.cluster_resources(), len(rows))
-        name = self.choice.name
-        name = Path(name).resolve() if name not in SHIPPED and Path(name).is_dir() else name
         explained = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
             _Worker,
-            fn_constructor_args=(
-                replace(self.choice, name=name, device="cuda" if on_gpu else "cpu"),
-                terms,
-                self.batch_size,
-            ),
+            fn_constructor_args=(self._worker_choice(on_gpu), terms, self.batch_size),
             compute=ray.data.ActorPoolStrategy(size=count),
             num_cpus=0 if on_gpu else 1,
             num_gpus=1 if on_gpu else None,

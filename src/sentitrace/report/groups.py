@@ -5,9 +5,8 @@ import logging
 import re
 import warnings
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any
 
 from dateutil import parser
 
@@ -18,27 +17,54 @@ from ..tables.grids import Table
 logger = logging.getLogger(__name__)
 
 MAX_GROUPS = 60
-BLANK, OTHERS = "(blank)", "(all others)"
+BLANK = "(blank)"
+OTHERS = "(all others)"
 _DATE = re.compile(
     r"\b\d{1,4}([-/.])\d{1,2}\1\d{2,4}|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d\d", re.IGNORECASE
 )
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.]\d")
 _CLOCK = re.compile(r"\b\d\d[: ]\d\d[: ]\d\d\b")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_LONGEST_DATE = 60
+_LONGEST_VALUE = 200
+# The share of its values that must be dates, for a column to go by month.
 _MOSTLY = 0.9
 
 
 @lru_cache(4096)
 def _month(text: str, day_first: bool) -> str | None:
-    if len(text) > 60 or not _DATE.search(text):
+    if len(text) > _LONGEST_DATE or not _DATE.search(text):
         return None
+    if _DAY_AND_MONTH.match(text) is None:
+        day_first = False
     try:
         with warnings.catch_warnings(action="ignore"):
-            day_first = day_first and _DAY_AND_MONTH.match(text) is not None
             # Year 1 shows that the text has none.
             date = parser.parse(_CLOCK.sub("00:00:00", text), default=datetime.datetime(1, 1, 1), dayfirst=day_first)
     except (ValueError, OverflowError):
         return None
     return f"{date.year}-{date.month:02}" if date.year > 1000 else None
+
+
+def _numeric_dates(values: Iterable[str]) -> list[re.Match[str]]:
+    """The values, such as 01/02/2024, that begin with a day and a month in either order."""
+    return [match for match in map(_DAY_AND_MONTH.match, values) if match]
+
+
+def _count_months(values: Counter[str], day_first: bool) -> Counter[str]:
+    months = Counter[str]()
+    for value, count in values.items():
+        if month := _month(value, day_first):
+            months[month] += count
+    return months
+
+
+def _commonest(values: Counter[str]) -> list[str]:
+    """The commonest values; in numerical order if all are numbers."""
+    chosen = [value for value, _ in values.most_common(MAX_GROUPS) if value]
+    if all(_NUMBER.fullmatch(value) for value in chosen):
+        chosen.sort(key=float)
+    return chosen
 
 
 class Grouping:
@@ -52,13 +78,15 @@ class Grouping:
     def __init__(self, table: Table, column: str) -> None:
         self.column = Columns(column).require("text", table.names, table.source, purpose="--group-by")
         values = Counter(self._value(row) for _, row in table.rows())
-        numeric = [match for value in values if (match := _DAY_AND_MONTH.match(value))]
-        self.day_first, month_first = (any(int(match[place]) > 12 for match in numeric) for place in (1, 2))
-        months = Counter[str | None]()
-        for value, count in values.items():
-            months[_month(value, self.day_first) if value else BLANK] += count
-        self.by_month = months[None] <= (1 - _MOSTLY) * (months.total() - months[BLANK]) and bool(set(months) - {BLANK})
-        if self.by_month and numeric and self.day_first == month_first:
+        numeric = _numeric_dates(values)
+        self.day_first = any(int(match[1]) > 12 for match in numeric)
+        month_first = any(int(match[2]) > 12 for match in numeric)
+        months = _count_months(values, self.day_first)
+        filled = values.total() - values[""]
+        undated = filled - months.total()
+        self.by_month = filled > 0 and undated <= (1 - _MOSTLY) * filled
+        is_order_known = (self.day_first and not month_first) or (month_first and not self.day_first)
+        if self.by_month and numeric and not is_order_known:
             logger.warning(
                 "%s: in dates such as %r, the day cannot be told from the month, so each date is its own group. "
                 "Write them as 2024-03-01 to compare months.",
@@ -67,19 +95,19 @@ class Grouping:
             )
             self.by_month = False
         self.title = f"month of {self.column}" if self.by_month else self.column
-        if self.by_month:
-            chosen = sorted(month for month in months if month and month != BLANK)[-MAX_GROUPS:]
-        else:
-            chosen = [value for value, _ in values.most_common(MAX_GROUPS) if value]
-            chosen = sorted(chosen, key=float) if all(re.fullmatch(r"-?\d+(\.\d+)?", one) for one in chosen) else chosen
+        chosen = sorted(months)[-MAX_GROUPS:] if self.by_month else _commonest(values)
         self.order = list(dict.fromkeys([*chosen, OTHERS, BLANK]))
 
-    def _value(self, row: Mapping[str, Any]) -> str:
-        return " ".join(cell_text(row.get(self.column)).split())[:200]
+    def _value(self, row: Mapping[str, object]) -> str:
+        words = cell_text(row.get(self.column)).split()
+        return " ".join(words)[:_LONGEST_VALUE]
 
-    def __call__(self, row: Mapping[str, Any]) -> str:
+    def __call__(self, row: Mapping[str, object]) -> str:
         """A row's group."""
-        if not (value := self._value(row)):
+        value = self._value(row)
+        if not value:
             return BLANK
         group = _month(value, self.day_first) if self.by_month else value
-        return group if group is not None and group in self.order else OTHERS
+        if group is None or group not in self.order:
+            return OTHERS
+        return group

@@ -1,12 +1,14 @@
-"""A cell of any type as text."""
+"""A cell of any type: as text, and as UTF-8 can hold it."""
 
 import datetime
 import json
 import math
-from typing import Any
+import re
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def cell_text(value: Any) -> str:
+def cell_text(value: object) -> str:
     """A missing value is blank, a date is in ISO form, and a list or an object is JSON."""
     if isinstance(value, str):
         return value
@@ -16,4 +18,11 @@ def cell_text(value: Any) -> str:
         return json.dumps(value, ensure_ascii=False, default=cell_text)
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
-    return value.isoformat() if isinstance(value, datetime.date | datetime.time) else str(value)
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    return str(value)
+
+
+def encodable_text(value: object) -> str:
+    """`cell_text` with U+FFFD for each lone surrogate, which JSON can hold and UTF-8 cannot. Offsets stay right."""
+    return _SURROGATE.sub("\ufffd", cell_text(value))

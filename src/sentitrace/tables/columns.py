@@ -1,10 +1,9 @@
 """Finds a table's text and label columns."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
 
 from ..common.errors import InputError
 
@@ -23,16 +22,27 @@ def _column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name.casefold())
 
 
-def _wordiness(cells: Sequence[Any]) -> float:
+def _count_words(text: str) -> int:
+    return len(_WORD.findall(_NOT_PROSE.sub("", text)))
+
+
+def _wordiness(cells: Sequence[object]) -> float:
     """The mean number of words in the cells that are filled, less for a column that repeats itself."""
     texts = [cell[:2000] for cell in cells if isinstance(cell, str) and cell.strip()]
     if not texts:
         return 0
-    return fmean(len(_WORD.findall(_NOT_PROSE.sub("", text))) for text in texts) * len(set(texts)) / len(texts)
+    return fmean(map(_count_words, texts)) * len(set(texts)) / len(texts)
 
 
 def _listed(names: Sequence[str]) -> str:
     return ", ".join(repr(name[:40]) for name in names[:30])
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """The name for a column of ours, with the prefix `sentitrace_` as often as it takes to differ from the user's."""
+    while name in taken:
+        name = f"sentitrace_{name}"
+    return name
 
 
 @dataclass(frozen=True)
@@ -47,33 +57,45 @@ class Columns:
         asked = getattr(self, role)
         if asked in names:
             return asked
-        keys = {_column_key(name): name for name in reversed(names)}
-        return next((keys[key] for key in ([_column_key(asked)] if asked else _USUAL_NAMES[role]) if key in keys), None)
+        by_key = {_column_key(name): name for name in reversed(names)}
+        wanted = [_column_key(asked)] if asked else _USUAL_NAMES[role]
+        for key in wanted:
+            if key in by_key:
+                return by_key[key]
+        return None
 
     def count_known(self, names: Sequence[str]) -> int:
         """How many of the two columns are among `names`."""
-        return sum(self.find(role, names) is not None for role in _USUAL_NAMES)
+        return sum(1 for role in _USUAL_NAMES if self.find(role, names) is not None)
 
     def require(self, role: str, names: Sequence[str], source: object, purpose: str | None = None) -> str:
         """As `find`, but a missing column is an error."""
-        if (found := self.find(role, names)) is None:
+        found = self.find(role, names)
+        if found is None:
             raise InputError(
                 f"{source}: there is no column {getattr(self, role) or role!r}, only {_listed(names)}. Choose one as "
                 f"the {purpose or role} column."
             )
         return found
 
-    def choose_text(self, names: Sequence[str], sample: Sequence[Mapping[str, Any]], source: object) -> str:
+    def choose_text(self, names: Sequence[str], sample: Sequence[Mapping[str, object]], source: str) -> str:
         """The column that was asked for; or else one of a usual name that has words; or else the one with prose."""
-        if self.text or len(names) == 1:
-            return self.require("text", names, source) if self.text else names[0]
-        words = {name: _wordiness([row.get(name) for row in sample]) for name in names}
-        wordy = sorted((name for name in names if words[name] > 0), key=lambda name: -words[name])
-        others = [name for name in wordy if name != self.find("label", names)]
-        if named := self.find("text", others) or (not others and self.find("text", names)):
+        if self.text:
+            return self.require("text", names, source)
+        if len(names) == 1:
+            return names[0]
+        wordiness = {}
+        for name in names:
+            wordiness[name] = _wordiness([row.get(name) for row in sample])
+        label_column = self.find("label", names)
+        candidates = [name for name in names if wordiness[name] > 0 and name != label_column]
+        candidates.sort(key=lambda name: -wordiness[name])
+        if named := self.find("text", candidates or names):
             return named
-        if not others:
+        if not candidates:
             raise InputError(f"{source}: none of the columns {_listed(names)} holds text. Choose the text column.")
-        if rivals := [name for name in others[1:] if _PLAIN_LEAD * words[name] > words[others[0]]]:
-            raise InputError(f"{source}: the text could be in {_listed([others[0], *rivals])}. Choose the text column.")
-        return others[0]
+        best, *others = candidates
+        rivals = [name for name in others if _PLAIN_LEAD * wordiness[name] > wordiness[best]]
+        if rivals:
+            raise InputError(f"{source}: the text could be in {_listed([best, *rivals])}. Choose the text column.")
+        return best

@@ -3,15 +3,15 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 from ..common.errors import InputError
 from .columns import Columns
 from .decoding import iterate_lines
-from .grids import SAMPLE_ROWS, Record, Table, table_from_grid
+from .grids import MAX_TITLE_ROWS, SAMPLE_ROWS, Record, Row, Table, table_from_grid
 
 _SEPARATORS = ",\t;|"
 _HINT = re.compile(r'"?sep=(.)"?\r?\n')
@@ -19,13 +19,39 @@ _HINT = re.compile(r'"?sep=(.)"?\r?\n')
 _REGULAR = 0.8
 
 
-def _records(source: str, text: str, first: int, separator: str, quoting: Any) -> Iterator[Record]:
+class _Merit(NamedTuple):
+    """How well a separator fits a text. The earlier fields count for more.
+
+    Attributes:
+        known_columns: How many of the wanted columns it reveals.
+        regularity: The share of records that have the usual number of cells.
+        width: That number.
+    """
+
+    known_columns: int
+    regularity: float
+    width: int
+
+
+def _line_at(text: str, index: int) -> str:
+    return next(islice(iterate_lines(text), index, None), "")
+
+
+def _records(source: str, text: str, separator: str, *, first: int = 0, is_quoted: bool = True) -> Iterator[Record]:
     """The records from line index `first` on."""
-    lines = islice(iterate_lines(text), first, None)
     # Some people type a space after each separator, and then do so in the first line too.
-    opening = next(islice(iterate_lines(text), first, None), "")
-    is_spaced = opening.count(f"{separator} ") == opening.count(separator) > 0
-    reader = csv.reader(lines, delimiter=separator, quoting=quoting, strict=True, skipinitialspace=is_spaced)
+    opening = _line_at(text, first)
+    is_spaced = separator in opening and opening.count(f"{separator} ") == opening.count(separator)
+    try:
+        reader = csv.reader(
+            islice(iterate_lines(text), first, None),
+            delimiter=separator,
+            quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+            strict=True,
+            skipinitialspace=is_spaced,
+        )
+    except ValueError:
+        raise InputError(f"{source}, line 1: {separator!r} cannot be the separator.") from None
     while True:
         origin = f"{source}, line {first + reader.line_num + 1}"
         try:
@@ -38,59 +64,81 @@ def _records(source: str, text: str, first: int, separator: str, quoting: Any) -
             ) from None
 
 
-def _lines(source: str, text: str) -> Iterator[Record]:
-    return ((f"{source}, line {number}", [line.rstrip("\r\n")]) for number, line in enumerate(iterate_lines(text), 1))
+def _measure(sample: Iterator[list[str]], columns: Columns) -> _Merit:
+    records = [cells for cells in sample if cells]
+    if not records:
+        return _Merit(0, 0, 0)
+    wide = [index for index, cells in enumerate(records[:MAX_TITLE_ROWS]) if len(cells) > 1]
+    known = max((_count_known(records[index], columns) for index in wide), default=0)
+    titles = wide[0] if wide else 0
+    body = records[titles:]
+    width, rows = Counter(map(len, body)).most_common(1)[0]
+    # Titles may stand above the first wide record, but not more of them than there are rows.
+    is_table = width > 1 and rows > titles / 2
+    return _Merit(known, rows / len(body) if is_table else 0, width)
 
 
-def _merit(text: str, separator: str, columns: Columns) -> tuple[int, float, int]:
-    """For a separator: how many wanted columns it reveals, the share of records of one width, and that width."""
-    merits = []
-    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
-        sample = csv.reader(islice(iterate_lines(text), SAMPLE_ROWS), delimiter=separator, quoting=quoting)
-        records = [cells for cells in sample if cells]
-        known = [columns.count_known([cell.strip() for cell in cells]) for cells in records[:20] if len(cells) > 1]
-        wide = next((index for index, cells in enumerate(records[:20]) if len(cells) > 1), 0)
-        width, rows = Counter(map(len, records[wide:])).most_common(1)[0]
-        # Titles may stand above the first wide record, but not more of them than there are rows.
-        merits.append(
-            (max(known, default=0), rows / (len(records) - wide) if width > 1 and rows > wide / 2 else 0, width)
-        )
-    return merits[1] if separator == "\t" and merits[1][1] == 1 else merits[0]
+def _count_known(cells: Sequence[str], columns: Columns) -> int:
+    return columns.count_known([cell.strip() for cell in cells])
+
+
+def _merit(text: str, separator: str, columns: Columns) -> _Merit:
+    lines = list(islice(iterate_lines(text), SAMPLE_ROWS))
+    if separator == "\t":
+        unquoted = _measure(csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE), columns)
+        if unquoted.regularity == 1:
+            return unquoted
+    return _measure(csv.reader(lines, delimiter=separator), columns)
 
 
 def _is_unquoted_tsv(source: str, text: str) -> bool:
     """Many TSV files have no quoting, and there a stray quote would swallow the lines up to the next one."""
-    if len({line.count("\t") for line in iterate_lines(text) if line.strip()}) > 1:
+    tab_counts = {line.count("\t") for line in iterate_lines(text) if line.strip()}
+    if len(tab_counts) > 1:
         return False
     try:
-        return any("\n" in cell for _, cells in _records(source, text, 0, "\t", csv.QUOTE_MINIMAL) for cell in cells)
-    except ValueError:
+        return any("\n" in "".join(map(str, cells)) for _, cells in _records(source, text, "\t"))
+    except InputError:
         return True
 
 
 def _one_column(source: str, text: str) -> Iterator[Record]:
     """A CSV file of one column, in which people often leave commas unquoted."""
-    return ((origin, cells or [""]) for origin, cells in _records(source, text, 0, "\0", csv.QUOTE_MINIMAL))
+    for origin, cells in _records(source, text, "\0"):
+        yield origin, cells or [""]
+
+
+def _plain_lines(source: str, text: str, header: str | None) -> Table:
+    name = "text" if header is None else header
+
+    def rows() -> Iterator[Row]:
+        lines = enumerate(iterate_lines(text), start=1)
+        if header is not None:
+            next(lines)
+        for number, line in lines:
+            yield f"{source}, line {number}", {name: line.rstrip("\r\n")}
+
+    return Table(source, [name], rows)
 
 
 def read_delimited(source: str, text: str, columns: Columns, *, is_csv: bool) -> Table:
     """The table in a text. Unless `is_csv`, only tabs or a header of known names make it more than plain lines."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     if hint := _HINT.match(text):
-        return table_from_grid(source, partial(_records, source, text, 1, hint[1], csv.QUOTE_MINIMAL), columns)
+        return table_from_grid(source, partial(_records, source, text, hint[1], first=1), columns)
+
     merits = {separator: _merit(text, separator, columns) for separator in _SEPARATORS}
     separator = max(merits, key=merits.__getitem__)
-    known, regularity, _ = merits[separator]
-    first, second = (*(line.strip().strip('"') for line in islice(iterate_lines(text), 2)), "")[:2]
-    is_lone_header = columns.find("text", [first]) is not None and second != ""
-    if known or (regularity >= _REGULAR and (is_csv or separator == "\t") and not is_lone_header):
-        quoting = csv.QUOTE_NONE if separator == "\t" and _is_unquoted_tsv(source, text) else csv.QUOTE_MINIMAL
-        return table_from_grid(source, partial(_records, source, text, 0, separator, quoting), columns)
+    first_line = _line_at(text, 0).strip().strip('"')
+    second_line = _line_at(text, 1).strip().strip('"')
+    names_the_text = columns.find("text", [first_line]) is not None
+    has_lone_header = names_the_text and second_line != ""
+    may_have_columns = (is_csv or separator == "\t") and not has_lone_header
+    is_regular = merits[separator].regularity >= _REGULAR
+
+    if merits[separator].known_columns or (may_have_columns and is_regular):
+        is_quoted = separator != "\t" or not _is_unquoted_tsv(source, text)
+        return table_from_grid(source, partial(_records, source, text, separator, is_quoted=is_quoted), columns)
     if is_csv:
         return table_from_grid(source, partial(_one_column, source, text), columns)
-    lines = partial(_lines, source, text)
-    has_header = columns.find("text", [first]) is not None
-    name = first if has_header else "text"
-    return Table(
-        source, [name], lambda: ((origin, {name: line}) for origin, (line,) in islice(lines(), has_header, None))
-    )
+    return _plain_lines(source, text, header=first_line if names_the_text else None)

@@ -4,64 +4,88 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from itertools import islice
 
 from ..common.errors import InputError
 from .grids import MAX_COLUMNS, Row, Table
 
 MAX_NESTING = 100
-_GAP = re.compile(r"\s*")
+_VISIBLE = re.compile(r"\S")
 
 
-def _values(source: str, text: str) -> Iterator[tuple[str, Any]]:
+def _values(source: str, text: str) -> Iterator[tuple[str, object]]:
     """Each top-level value, with its place in the file."""
     decoder = json.JSONDecoder()
-    position, line, counted = 0, 1, 0
-    while (position := _GAP.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, position), position
+    line = 1
+    start = end = 0
+    while opening := _VISIBLE.search(text, end):
+        line += text.count("\n", start, opening.start())
+        start = opening.start()
         try:
-            value, position = decoder.raw_decode(text, position)
-        except (ValueError, RecursionError) as error:
-            line = error.lineno if isinstance(error, json.JSONDecodeError) and text[counted] == "[" else line
-            raise InputError(f"{source}, line {line}: not valid JSON ({getattr(error, 'msg', 'too large')}).") from None
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            # In JSON Lines, an object that is cut short is only found out on a later line.
+            faulty_line = error.lineno if opening[0] == "[" else line
+            raise InputError(f"{source}, line {faulty_line}: not valid JSON ({error.msg}).") from None
+        except (ValueError, RecursionError):
+            # Python limits both the digits of a number and the depth of nesting.
+            raise InputError(f"{source}, line {line}: not valid JSON (too large).") from None
         yield f"{source}, line {line}", value
 
 
-def _wrapped_list(value: Any) -> list[Any] | None:
+def _wrapped_list(value: object) -> list[object] | None:
     """The records in an object such as {"count": 2, "reviews": [{...}, {...}]}, if it has no text of its own."""
-    if not isinstance(value, dict) or any(isinstance(cell, str) and " " in cell for cell in value.values()):
+    if not isinstance(value, dict) or "text" in value:
+        return None
+    if any(isinstance(cell, str) and " " in cell for cell in value.values()):
         return None
     lists = [cell for cell in value.values() if isinstance(cell, list) and cell and isinstance(cell[0], dict)]
-    return lists[0] if len(lists) == 1 and "text" not in value else None
+    return lists[0] if len(lists) == 1 else None
 
 
-def _is_too_deep(row: Any) -> bool:
+def _is_too_deep(row: object) -> bool:
     level = [row]
     for _ in range(MAX_NESTING):
-        nests = (value for value in level if isinstance(value, dict | list))
-        if not (level := [item for nest in nests for item in (nest.values() if isinstance(nest, dict) else nest)]):
+        below: list[object] = []
+        for value in level:
+            if isinstance(value, dict):
+                below.extend(value.values())
+            elif isinstance(value, list):
+                below.extend(value)
+        if not below:
             return False
+        level = below
     return True
 
 
-def _rows(source: str, text: str, is_alone: bool) -> Iterator[Row]:
-    for place, value in _values(source, text):
-        items = value if isinstance(value, list) else _wrapped_list(value) if is_alone else None
-        numbered = ((f"{source}, item {number}", item) for number, item in enumerate(items or [], start=1))
-        for origin, row in [(place, value)] if items is None else numbered:
-            if not isinstance(row, dict | str | None):
-                raise InputError(f'{origin}: expected an object such as {{"text": "...", "label": "..."}}.')
-            if _is_too_deep(row):
-                raise InputError(f"{origin}: values are nested more than {MAX_NESTING} deep.")
-            yield origin, row if isinstance(row, dict) else {"text": row}
+def _as_row(origin: str, value: object) -> Row:
+    if not isinstance(value, dict | str | None):
+        raise InputError(f'{origin}: expected an object such as {{"text": "...", "label": "..."}}.')
+    if _is_too_deep(value):
+        raise InputError(f"{origin}: values are nested more than {MAX_NESTING} deep.")
+    if isinstance(value, dict):
+        return origin, value
+    return origin, {"text": value}
+
+
+def _rows(source: str, text: str, is_one_value: bool) -> Iterator[Row]:
+    for origin, value in _values(source, text):
+        wrapped = _wrapped_list(value) if is_one_value else None
+        items = wrapped or value
+        if isinstance(items, list):
+            for number, item in enumerate(items, start=1):
+                yield _as_row(f"{source}, item {number}", item)
+        else:
+            yield _as_row(origin, value)
 
 
 def read_json(source: str, text: str) -> Table:
     """The objects or strings of JSON Lines, of an array, or of the one array of objects inside an object."""
-    values = _values(source, text)
-    next(values)
-    rows = partial(_rows, source, text, next(values, None) is None)
-    names = list(dict.fromkeys(name for _, row in rows() for name in row))
+    is_one_value = len(list(islice(_values(source, text), 2))) == 1
+    rows = partial(_rows, source, text, is_one_value)
+    names: dict[str, None] = {}
+    for _, row in rows():
+        names |= dict.fromkeys(row)
     if len(names) > MAX_COLUMNS:
         raise InputError(f"{source}: there are {len(names):,} different keys; the limit is {MAX_COLUMNS:,}.")
-    return Table(source, names, rows)
+    return Table(source, list(names), rows)

@@ -5,12 +5,13 @@ import logging
 import re
 import zipfile
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import pyarrow
 from pyarrow import parquet
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from ..common.errors import InputError
 from .columns import Columns
@@ -22,26 +23,41 @@ from .json_rows import read_json
 logger = logging.getLogger(__name__)
 
 TABLE_SUFFIXES = (".csv", ".tsv")
-_ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_ZIP = b"PK\x03\x04"
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_PARQUET = b"PAR1"
+# Python's own errors come from values that it cannot hold, such as text that is not UTF-8 or the year 10000.
+_PARQUET_ERRORS = (pyarrow.ArrowException, OSError, ValueError, OverflowError)
 _JSON_OPENING = re.compile(r'\s*(\{\s*"|\[\s*[{"])')
 
 
-def _cell(value: Any) -> Any:
+def _cell(value: object) -> object:
     """A sheet keeps every number as a float."""
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)
+    return value
+
+
+def _unpacked_size(data: bytes) -> int:
+    if not data.startswith(_ZIP):
+        return len(data)
+    return sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).filelist)
+
+
+def _filled_sheets(source: str, data: bytes) -> list[CalamineSheet]:
+    try:
+        if _unpacked_size(data) > MAX_FILE_BYTES:
+            raise InputError(f"{source}: unpacked, the file is over the limit of {MAX_FILE_BYTES // 2**30} GiB.")
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+    except (CalamineError, zipfile.BadZipFile, UnicodeDecodeError, NotImplementedError) as error:
+        raise InputError(f"{source}: this is not an Excel file that can be read ({error}).") from None
+    return [sheet for sheet in sheets if sheet.start is not None]
 
 
 def _read_workbook(source: str, data: bytes, columns: Columns) -> Table:
-    try:
-        if (
-            data.startswith(_ZIP)
-            and sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).filelist) > MAX_FILE_BYTES
-        ):
-            raise InputError(f"{source}: unpacked, the file is over the limit of {MAX_FILE_BYTES // 2**30} GiB.")
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [sheet for sheet in map(workbook.get_sheet_by_name, workbook.sheet_names) if sheet.start is not None]
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"{source}: this is not an Excel file that can be read ({error}).") from None
+    sheets = _filled_sheets(source, data)
     if not sheets:
         raise InputError(f"{source}: the file is empty.")
     sheet = max(sheets, key=lambda sheet: sheet.height)
@@ -56,19 +72,22 @@ def _read_workbook(source: str, data: bytes, columns: Columns) -> Table:
     return table_from_grid(source, records, columns)
 
 
-def _read_parquet(source: str, data: bytes) -> Table:
-    def rows() -> Iterator[Row]:
-        try:
-            cells = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
-            yield from ((f"{source}, row {number}", row) for number, row in enumerate(cells, start=1))
-        except (pyarrow.ArrowException, OSError) as error:
-            raise InputError(f"{source}: the Parquet file is damaged ({error}).") from None
+def _parquet_rows(source: str, file: parquet.ParquetFile) -> Iterator[Row]:
+    try:
+        rows = chain.from_iterable(batch.to_pylist() for batch in file.iter_batches(1024))
+        for number, row in enumerate(rows, start=1):
+            yield f"{source}, row {number}", row
+    except _PARQUET_ERRORS as error:
+        raise InputError(f"{source}: the Parquet file is damaged ({error}).") from None
 
+
+def _read_parquet(source: str, data: bytes) -> Table:
     try:
         file = parquet.ParquetFile(pyarrow.BufferReader(data))
-    except (pyarrow.ArrowException, OSError) as error:
+        names = file.schema_arrow.names
+    except _PARQUET_ERRORS as error:
         raise InputError(f"{source}: this is not a Parquet file that can be read ({error}).") from None
-    return Table(source, file.schema_arrow.names, rows, schema=file.schema_arrow)
+    return Table(source, names, partial(_parquet_rows, source, file), schema=file.schema_arrow)
 
 
 def is_binary(data: bytes) -> bool:
@@ -78,12 +97,13 @@ def is_binary(data: bytes) -> bool:
 
 def read_table(path: Path, data: bytes, columns: Columns) -> Table:
     """The table in the contents of a CSV, TSV, Excel, JSON, JSON Lines, Parquet or plain text file."""
-    source, suffix = source_name(path), path.suffix.lower()
+    source = source_name(path)
+    suffix = path.suffix.lower()
     if is_binary(data):
         return _read_parquet(source, data) if data.startswith(_PARQUET) else _read_workbook(source, data, columns)
     text = decode(data, source)
     if not text or text.isspace():
         raise InputError(f"{source}: the file is empty.")
-    if suffix in (".json", ".jsonl", ".ndjson") or (suffix not in TABLE_SUFFIXES and _JSON_OPENING.match(text)):
+    if suffix in _JSON_SUFFIXES or (suffix not in TABLE_SUFFIXES and _JSON_OPENING.match(text)):
         return read_json(source, text)
     return read_delimited(source, text, columns, is_csv=suffix in TABLE_SUFFIXES)

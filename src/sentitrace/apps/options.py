@@ -1,0 +1,31 @@
+"""The options that several commands share."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+
+class Backend(StrEnum):
+    """What runs the model."""
+
+    TORCH = "torch"
+    ONNX = "onnx"
+
+
+class Engine(StrEnum):
+    """What shares out the rows."""
+
+    LOCAL = "local"
+    RAY = "ray"
+
+
+MODEL_HELP = "A shipped name (sentibert-roberta, tracenet-roberta, sentibert-mini), a folder or a Hub id."
+ModelArgument = Annotated[str, typer.Argument(help=MODEL_HELP)]
+AspectOption = Annotated[
+    list[str] | None, typer.Option("--aspect", metavar="TERM", help="A thing to report the sentiment of; repeatable.")
+]
+DeviceOption = Annotated[str | None, typer.Option(help="Such as cpu or cuda:0. By default, a GPU if there is one.")]
+BackendOption = Annotated[Backend, typer.Option(help="What runs the model. onnx is faster on a CPU, in int8.")]
+BatchSizeOption = Annotated[int, typer.Option(min=1, help="The most windows that the encoder reads at once.")]
+RevisionOption = Annotated[str | None, typer.Option(help="The branch, tag or commit of a Hub model.")]

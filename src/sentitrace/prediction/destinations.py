@@ -1,0 +1,66 @@
+"""Guards the files that a job writes: never the input, never by two runs at once, and never half a result."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ..common.errors import InputError
+from ..tables.decoding import STDIN
+
+
+def is_same_file(first: Path, second: Path) -> bool:
+    """Whether two paths lead to one file, which need not exist yet."""
+    if first.exists() and second.exists():
+        return first.samefile(second)
+    return first.resolve() == second.resolve()
+
+
+def hidden_beside(path: Path, suffix: str) -> Path:
+    """The name of a working file for `path`."""
+    return path.with_name(f".{path.name}.{suffix}")
+
+
+def check_destination(path: Path, source: Path) -> None:
+    """Refuse a path at which a result would harm the input, or cannot be a file."""
+    if source != STDIN and is_same_file(path, source):
+        raise InputError(f"{path}: this is the input, which is never overwritten. Choose another name.")
+    if source.is_dir() and source.resolve() in path.resolve().parents:
+        raise InputError(f"{path}: this is inside the input folder. Write the results elsewhere.")
+    if path.exists() and not path.is_file():
+        raise IsADirectoryError(f"{path}: the result must be a file, but this is not one.")
+
+
+def prepare_folder(path: Path) -> None:
+    """Make the folder of `path`, and refuse one that cannot be written to."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
+        raise PermissionError(f"{path}: its folder cannot be written to.")
+
+
+@contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    """Keep other runs away from `path`."""
+    lock_file = hidden_beside(path, "lock")
+    try:
+        lock = FileLock(lock_file).acquire(timeout=0)
+    except Timeout:
+        raise OSError(f"{path}: another run is writing this file.") from None
+    with lock:
+        try:
+            yield
+        finally:
+            lock_file.unlink(missing_ok=True)
+
+
+@contextmanager
+def whole_or_not_at_all(path: Path) -> Iterator[Path]:
+    """A draft, which takes the place of `path` once it is complete."""
+    draft = hidden_beside(path, "draft")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

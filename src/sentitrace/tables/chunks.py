@@ -1,0 +1,21 @@
+"""Cuts a column of texts into chunks: large enough to batch by length, and small enough to hold their explanations."""
+
+from collections.abc import Iterable, Iterator
+
+CHUNK_ROWS = 512
+CHUNK_CHARACTERS = 60_000
+
+
+def in_chunks(texts: Iterable[str]) -> Iterator[list[str]]:
+    """The texts in order. A chunk ends with the text that takes it to either limit."""
+    chunk = []
+    characters = 0
+    for text in texts:
+        chunk.append(text)
+        characters += len(text)
+        if len(chunk) >= CHUNK_ROWS or characters >= CHUNK_CHARACTERS:
+            yield chunk
+            chunk = []
+            characters = 0
+    if chunk:
+        yield chunk
