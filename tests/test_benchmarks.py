@@ -2,30 +2,96 @@
 
 import json
 import re
-from pathlib import Path
+import runpy
+import shlex
+import sys
+from importlib.machinery import ModuleSpec
+from itertools import chain
 
 import pytest
 import torch
-from designs import SCALES, SWEEPS, TABLES, Run, stand_in
-from experiments import Laboratory
-from replication import PAPERS, Replication, spread, verdict
-from static_baselines import NETWORKS, build
-from tables import fill
 
+from benchmarks.papers.designs import SWEEPS, TABLES, stand_in
+from benchmarks.papers.experiments import Laboratory
+from benchmarks.papers.replication import Replication
+from benchmarks.papers.runs import SCALES, Run
+from benchmarks.papers.static_baselines import NETWORKS, build
+from benchmarks.papers.tables import PAPERS, plot_sweeps, spread, sweeps
+from benchmarks.papers.verdicts import verdict
+from benchmarks.recorded import Recorded
+from benchmarks.recording import record
+from benchmarks.tables import FIGURE, PAGES, ROOT, TABLE, fill
 from sentitrace import TraceNetConfig
 
-PAGES = sorted((Path(__file__).parents[1] / "docs").glob("*.md"))
+README = ROOT / "README.md"
+
+
+def programs():
+    modules = []
+    for path in sorted((ROOT / "benchmarks").rglob("*.py")):
+        if '__name__ == "__main__"' in path.read_text(encoding="utf-8"):
+            modules.append(".".join(path.relative_to(ROOT).with_suffix("").parts))
+    return modules
+
+
+def all_runs(designs, scale):
+    return list(chain.from_iterable(design(scale) for design in designs.values()))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_tables_match_the_recorded_results(page):
+def test_a_pages_tables_and_figures_match_the_recorded_results(page):
     text = page.read_text(encoding="utf-8")
     assert fill(text) == text
 
 
+@pytest.mark.parametrize("pattern", [TABLE, FIGURE], ids=["table", "figure"])
+def test_a_number_that_drifts_in_the_readme_is_put_right(pattern):
+    text = README.read_text(encoding="utf-8")
+    drifted = pattern.sub(lambda match: re.sub(r"\d", "0", match[0]), text)
+    assert drifted != text
+    assert fill(drifted) == text
+
+
+@pytest.mark.parametrize("heading", ["Figures", "Limits"])
+def test_the_readme_has_no_figure_but_the_generated_ones(heading):
+    section = README.read_text(encoding="utf-8").split(f"\n## {heading}\n")[1].partition("\n## ")[0]
+    prose = FIGURE.sub("", TABLE.sub("", section))
+    assert re.findall(r"\d+\.\d+|\d+ times|\d+ ?%", prose) == []
+
+
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules:RuntimeWarning")
+@pytest.mark.parametrize("module", programs())
+def test_a_benchmark_shows_its_help(module, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", [module, "--help"])
+    with pytest.raises(SystemExit, match="0"):
+        runpy.run_module(module, run_name="__main__")
+    assert capsys.readouterr().out.startswith("usage:")
+
+
+def test_every_recorded_or_documented_command_names_a_benchmark():
+    named = set()
+    for path in (ROOT / "benchmarks").rglob("*.json"):
+        python, option, module, *_ = shlex.split(json.loads(path.read_text())["command"])
+        assert (python, option) == ("python", "-m"), path
+        named.add(module)
+    for page in PAGES:
+        named.update(re.findall(r"python -m (benchmarks[\w.]*\w)", page.read_text(encoding="utf-8")))
+    assert named
+    assert named <= set(programs())
+
+
+def test_a_result_is_recorded_with_the_command_as_it_was_typed(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys.modules["__main__"], "__spec__", ModuleSpec("benchmarks.speed.int8", None))
+    monkeypatch.setattr(sys, "argv", ["/checkout/benchmarks/speed/int8.py", "my model"])
+    record(tmp_path, "trial", 1, {"test": {"accuracy": 0.123456, "errors": 0}})
+    assert json.loads((tmp_path / "trial.json").read_text())["command"] == "python -m benchmarks.speed.int8 'my model'"
+    recorded = Recorded.load(tmp_path, "trial")
+    assert [recorded.get(f"test/{name}") for name in ("accuracy", "errors", "absent/deeper")] == [0.1235, 0, None]
+
+
 @pytest.mark.parametrize("scale", SCALES.values(), ids=SCALES)
 def test_a_runs_name_stands_for_one_recipe_and_every_quoted_row_has_a_run(scale):
-    runs = [run for design in (TABLES | SWEEPS).values() for run in design(scale)]
+    runs = all_runs(TABLES | SWEEPS, scale)
     assert len({run.name(1) for run in runs}) == len(set(runs))
     cells = re.findall(r"'(?:\*|vectors)\.([\w-]+)'", str(PAPERS))
     assert set(cells) <= {run.variant for run in runs}
@@ -33,7 +99,7 @@ def test_a_runs_name_stands_for_one_recipe_and_every_quoted_row_has_a_run(scale)
 
 def test_a_shared_run_differs_from_its_stand_in_only_by_spelling_out_defaults():
     scale = SCALES["small"]
-    runs = [run for sweep in SWEEPS.values() for run in sweep(scale) if stand_in(scale, run) != run]
+    runs = [run for run in all_runs(SWEEPS, scale) if stand_in(scale, run) != run]
     assert {run.variant: stand_in(scale, run).variant for run in runs} == scale.shared
     defaults = [
         f" --config_overrides {name}={getattr(TraceNetConfig, name)}"
@@ -44,7 +110,8 @@ def test_a_shared_run_differs_from_its_stand_in_only_by_spelling_out_defaults():
 
 
 def test_a_verdict_needs_a_clear_difference():
-    high, low = [0.60, 0.61, 0.62], [0.50, 0.51, 0.52]
+    high = [0.60, 0.61, 0.62]
+    low = [0.50, 0.51, 0.52]
     pairs = [(high, low), (low, high), (high, [0.5, 0.7]), (high, [])]
     assert [verdict(*pair, examples=1) for pair in pairs] == ["held", "did not hold", "within noise", "not run"]
     assert spread(high) == "61.0 ± 1.0 (3)"
@@ -67,11 +134,9 @@ def test_padding_changes_nothing_in_a_static_baseline(name):
 
 
 def test_a_run_is_recorded_once_and_reaches_the_table_and_the_plot(encoder, treebank, tmp_path, monkeypatch):
-    for module in ("experiments", "recording"):
-        monkeypatch.setattr(f"{module}.RESULTS", tmp_path)
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "sst").symlink_to(treebank)
-    laboratory = Laboratory(SCALES["small"], tmp_path / "data", {}, ["--max_steps", "1"], tmp_path / "models")
+    laboratory = Laboratory(SCALES["small"], tmp_path / "data", {}, ["--max_steps", "1"], tmp_path / "models", tmp_path)
     run = Run(
         "minilm", "layers-1", "sst5", str(encoder()), "--model_type tracenet --config_overrides num_trace_layers=1"
     )
@@ -82,9 +147,9 @@ def test_a_run_is_recorded_once_and_reaches_the_table_and_the_plot(encoder, tree
     replication = Replication(SCALES["small"], tmp_path)
     assert replication.values("sst5", "minilm.layers-1", "accuracy") == [recorded["results"]["test"]["accuracy"]]
     accuracy = 100 * recorded["results"]["test"]["accuracy"]
-    assert replication.sweeps("plot.svg")[1:3] == [
+    assert sweeps(replication, "plot.svg")[1:3] == [
         ["masking probability", "", "not run"],
         ["[layers](plot.svg)", "minilm, sst5", f"1: {accuracy:.1f}"],
     ]
-    assert replication.plot_sweeps(tmp_path / "plot.svg")
+    assert plot_sweeps(replication, tmp_path / "plot.svg")
     assert "layers" in (tmp_path / "plot.svg").read_text()
