@@ -9,16 +9,23 @@ from itertools import islice
 from pathlib import Path
 
 from ..inference.explanation import Explanation
+from ..inference.parts import Aspect, Phrase, Sentence, Word
+
+# `to_dict` and `from_dict` take over twice as long. They copy and check every value, which our own lines do not need.
+_PARTS = {"words": Word, "sentences": Sentence, "phrases": Phrase, "aspects": Aspect}
 
 
 def as_lines(results: Iterable[Explanation]) -> bytes:
     """Explanations as the file holds them."""
-    lines = [json.dumps(result.to_dict(), separators=(",", ":")) + "\n" for result in results]
+    lines = [json.dumps(result, default=vars, separators=(",", ":")) + "\n" for result in results]
     return "".join(lines).encode()
 
 
 def _restore(line: bytes) -> Explanation:
-    return Explanation.from_dict(json.loads(line))
+    fields = json.loads(line)
+    for name, part in _PARTS.items():
+        fields[name] = [part(**stored) for stored in fields[name]]
+    return Explanation(**fields)
 
 
 def _is_whole(line: bytes) -> bool:
