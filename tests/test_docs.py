@@ -64,18 +64,25 @@ def first_column_names(page_name, heading):
     return names
 
 
+def answer_once(models, load, *_):
+    """Stands in for the demo's server."""
+    (result,) = load(models[0])(["Fine."])
+    print(result.label)
+
+
 @pytest.fixture
 def desk(checkpoints, encoder, treebank, monkeypatch):
     """A working folder with tiny models and files of our own, under the names that the manual uses."""
     monkeypatch.chdir(treebank)
     monkeypatch.setattr("sentitrace.corpora.sst._download", lambda: treebank)
-    monkeypatch.setattr("sentitrace.apps.demo.serve", lambda models, load, *_: print(load(models[0])("Fine.").label))
+    monkeypatch.setattr("sentitrace.apps.demo.serve", answer_once)
     monkeypatch.setattr("sentitrace.hub.pushing.Upload.check", lambda _: pytest.fail("The Hub was asked."))
     monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(treebank.parent))
     monkeypatch.setattr("sentitrace.tokenization_tree.lexicon._nltk_sentiwordnet", lambda: b"dull\n")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"Fine.\n")))
     for name in ("sentibert-roberta", "sentibert-mini", "tracenet-roberta"):
-        monkeypatch.setitem(SHIPPED, name, checkpoints[name.partition("-")[0]])
+        Path(name).symlink_to(checkpoints[name.partition("-")[0]])
+        monkeypatch.setitem(SHIPPED, name, Path(name).resolve())
     for name in ("FacebookAI/roberta-base", "google-bert/bert-base-uncased"):
         Path(name).parent.mkdir()
         Path(name).symlink_to(encoder())
