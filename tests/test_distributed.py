@@ -2,6 +2,7 @@ import os
 import socket
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import torch
@@ -47,15 +48,15 @@ def weights(folder):
 
 
 def test_two_processes_match_one(command, kind, encoder, processor, tmp_path):
-    model = make_model(kind, encoder(), head_dropout=0.0, **{"masking_probability": 0.0} if kind == "tracenet" else {})
+    no_masking = {"masking_probability": 0.0} if kind == "tracenet" else {}
+    model = make_model(kind, encoder(), head_dropout=0.0, **no_masking)
     model.config.text_config.update({"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0})
     model.save_pretrained(tmp_path / "start")
     processor.save_pretrained(tmp_path / "start")
     words = ["good", "bad", "dull", "soup", "film", "it", "and", "not"]
     trees = [
         tree.replace("(2 soup)", f"(2 {word})").replace("(2 very)", f"(2 {word})")
-        for tree in TREES[:2]
-        for word in words
+        for tree, word in product(TREES[:2], words)
     ]
     for split in ("train", "dev"):
         (tmp_path / f"{split}.txt").write_text("\n".join(trees * 4))
@@ -65,8 +66,8 @@ def test_two_processes_match_one(command, kind, encoder, processor, tmp_path):
     command("train", *options, "--per_device_train_batch_size", 8, "--output_dir", tmp_path / "one")
     script = Path(__file__).parents[1] / "run_glue_style.py"
     torchrun(script, *options, "--per_device_train_batch_size", 4, "--output_dir", "two", cwd=tmp_path)
-    start, one, two = (weights(tmp_path / name) for name in ("start", "one", "two"))
-    assert (two - one).norm() < TOLERANCES[kind] * (one - start).norm()
+    start, alone, shared = (weights(tmp_path / name) for name in ("start", "one", "two"))
+    assert (shared - alone).norm() < TOLERANCES[kind] * (alone - start).norm()
 
 
 def test_with_dropout_two_processes_see_each_example_once_an_epoch(encoder, tmp_path):
@@ -77,6 +78,6 @@ def test_with_dropout_two_processes_see_each_example_once_an_epoch(encoder, tmp_
     options += ["--train_file", "rows.csv", "--validation_file", "rows.csv", "--per_device_train_batch_size", 2]
     options += ["--lora_rank", 2, "--average_checkpoints", "--fit_effects", "--do_train", "--num_train_epochs", 3]
     torchrun("spy.py", *options, "--use_cpu", "--output_dir", "out", cwd=tmp_path)
-    seen = [line for rank in (0, 1) for line in (tmp_path / f"seen-{rank}").read_text().splitlines()]
+    seen = "".join((tmp_path / f"seen-{rank}").read_text() for rank in (0, 1)).splitlines()
     assert sorted(seen) == sorted(texts * 3)
     assert sentitrace.load(tmp_path / "out" / "adapter")("good").words[0].effect is not None

@@ -35,7 +35,8 @@ def test_a_label_that_is_no_class_is_refused(model, processor, label):
 
 
 def test_a_weight_of_two_equals_a_repeated_example(model, processor):
-    tree, text = {**processor(read_penn(TREES[1])), "label": 1}, {**processor("good. " * 50), "label": -103}
+    tree = {**processor(read_penn(TREES[1])), "label": 1}
+    text = {**processor("good. " * 50), "label": -103}
     collate = TreeCollator(processor)
     weighted = model(**collate([tree | {"example_weights": 2}, text])).loss
     assert weighted.item() == pytest.approx(model(**collate([tree, tree, text])).loss.item(), abs=1e-5)

@@ -1,5 +1,6 @@
 import json
 import shutil
+from itertools import product
 
 import datasets
 import pytest
@@ -8,10 +9,12 @@ from safetensors.torch import load_file
 from tiny import TEXTS
 
 import sentitrace
+from sentitrace.modeling import modeling_sentibert
+from sentitrace.modeling.masked_lm import draw_masks
+from sentitrace.tokenization_tree.features import OPINION_MASK_WEIGHT
 
-REVIEWS = [
-    (f"{thing} was {word}", word) for thing in ("the soup", "it", "the film", "and it") for word in ("good", "bad")
-]
+THINGS = ("the soup", "it", "the film", "and it")
+REVIEWS = [(f"{thing} was {word}", word) for thing, word in product(THINGS, ("good", "bad"))]
 
 
 @pytest.fixture
@@ -110,7 +113,7 @@ def test_the_average_of_checkpoints_is_kept_only_if_it_validates_better(train, r
     seen = []
 
     def given_score(explainer, *_):
-        seen.append(explainer.model.classifier.weight.detach().clone())
+        seen.append(explainer.backend.model.classifier.weight.detach().clone())
         return {"accuracy": [0.6, 0.5, 0.7 if helps else 0.4][len(seen) - 1]}
 
     monkeypatch.setattr("sentitrace.training.trainer.score", given_score)
@@ -131,12 +134,54 @@ def test_new_labels_keep_a_checkpoints_parser(train, treebank, reviews):
     assert len(analyzer("good").warnings) == 1
 
 
-def test_masking_can_be_switched_on_and_off_between_runs(train, treebank, tmp_path):
+@pytest.fixture
+def maskings(monkeypatch):
+    """For each batch that was masked: the tokens that had an opinion word's chance, and how many were chosen."""
+    seen = []
+
+    def spy(batch, *arguments):
+        corrupted, is_chosen = draw_masks(batch, *arguments)
+        favoured = batch.input_ids[batch.mask_weights == OPINION_MASK_WEIGHT]
+        seen.append({"favoured": favoured.tolist(), "chosen": is_chosen.sum().item()})
+        return corrupted, is_chosen
+
+    monkeypatch.setattr(modeling_sentibert, "draw_masks", spy)
+    return seen
+
+
+def masking_head(folder):
+    weights = load_file(folder / "model.safetensors")
+    return {name: tensor for name, tensor in weights.items() if name.startswith("masked_lm_head.")}
+
+
+def test_masking_can_be_switched_on_and_off_between_runs(train, treebank, processor, maskings, tmp_path):
     (tmp_path / "words.txt").write_text("lovely\n")
-    task = ["--task_name", "sst5", "--data_dir", treebank]
-    masked = train("sentibert", *task, "--preset", "paper", "--opinion_words", tmp_path / "words.txt")
-    plain = train("sentibert", *task, "--config_overrides", "masked_lm=false", start=masked, out="plain")
-    assert [hasattr(sentitrace.load(out).model, "masked_lm_head") for out in (masked, plain)] == [True, False]
+    task = ["--task_name", "sst5", "--data_dir", treebank, "--per_device_train_batch_size", 4]
+    words = ["--opinion_words", tmp_path / "words.txt"]
+
+    def check_that_it_masked():
+        assert len(maskings) == 3
+        assert sum(masking["chosen"] for masking in maskings) > 0
+        favoured = set().union(*(masking["favoured"] for masking in maskings))
+        assert favoured == set(processor.tokenizer.encode("lovely", add_special_tokens=False))
+        maskings.clear()
+
+    paper = train("sentibert", *task, *words, "--preset", "paper")
+    check_that_it_masked()
+    assert masking_head(paper)
+
+    off = train("sentibert", *task, "--config_overrides", "masked_lm=false", start=paper, out="off")
+    assert not maskings
+    assert not masking_head(off)
+
+    switch_on = [*task, *words, "--config_overrides", "masked_lm=true", "--weight_decay", 0]
+    on = train("sentibert", *switch_on, start=off, out="on")
+    check_that_it_masked()
+    assert sentitrace.load(on).model.config.mask_token_id == processor.tokenizer.mask_token_id
+
+    # The seed gives both runs the same new head, and only the masking loss can move it.
+    unmoved = masking_head(train("sentibert", *switch_on, "--head_learning_rate", 0, start=off, out="unmoved"))
+    assert any(not tensor.equal(unmoved[name]) for name, tensor in masking_head(on).items())
 
 
 def test_a_hub_data_set_keeps_its_class_names(train, monkeypatch):
@@ -165,6 +210,12 @@ def test_a_hub_data_set_keeps_its_class_names(train, monkeypatch):
         (["--model_name_or_path", "./absent"], "no model folder at './absent'"),
         (["--label_smoothing_factor", 0.1], "not supported"),
         (["--no_such_flag"], "no_such_flag"),
+        (["--learning_rate", "fast"], "invalid float value: 'fast'"),
+        (["--eval_strategy", "often"], "invalid choice: 'often'"),
+        (["--warmup_steps", -1], "warmup_steps"),
+        (["--per_device_train_batch_size", 0], "must be at least 1"),
+        (["--seed", -1], "Seed must be"),
+        (["--push_to_hub", "--hub_model_id", "a/b/c"], "Repo id must be"),
     ],
 )
 def test_bad_input_gives_one_message_and_no_output(train, reviews, tmp_path, monkeypatch, arguments, message):
@@ -174,3 +225,18 @@ def test_bad_input_gives_one_message_and_no_output(train, reviews, tmp_path, mon
     assert message in error
     assert error.count("\n") == 1
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--learning_rate", -1], "Invalid learning rate"),
+        (["--lora_rank", -1], "positive integer"),
+        (["--report_to", "nobody"], "nobody"),
+        (["--dataloader_num_workers", -1], "num_workers"),
+    ],
+)
+def test_a_value_that_only_the_trainer_checks_gives_one_message(train, reviews, arguments, message):
+    error = train("tracenet", "--train_file", reviews, *arguments, fails=True)
+    assert message in error
+    assert error.count("\n") == 1

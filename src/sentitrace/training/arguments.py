@@ -7,8 +7,8 @@ from typing import Any
 from ..corpora import TASK_HELP
 
 
-def option(text: str, default: Any = None, **metadata: Any) -> Any:
-    """A dataclass field that `HfArgumentParser` turns into a flag."""
+def option(text: str, default: object = None, **metadata: object) -> Any:
+    """A dataclass field that `HfArgumentParser` turns into a flag. Like `field`, it stands for a value of any type."""
     return field(default=default, metadata={"help": text, **metadata})
 
 
@@ -69,15 +69,12 @@ RUN_HELP = {
 
 def short_help(program: str) -> str:
     """Our own options, and the commonest of `TrainingArguments`."""
-    options = {
-        item.name: " ".join([*(f"[{choice}]" for choice in item.metadata.get("choices", [])), item.metadata["help"]])
-        for item in (*fields(ModelArguments), *fields(DataArguments))
-    }
-    lines = [
-        textwrap.fill(text, 100, initial_indent=f"  --{name:<22}", subsequent_indent=" " * 26)
-        for name, text in (options | RUN_HELP).items()
-    ]
-    usage = f"Usage: {program} --model_type TYPE --model_name_or_path MODEL DATA --do_train --output_dir OUT"
-    return "\n".join(
-        [usage, "", *lines, "", "Every transformers TrainingArguments flag works too; --help-all lists them."]
-    )
+    options = {}
+    for item in (*fields(ModelArguments), *fields(DataArguments)):
+        choices = [f"[{choice}]" for choice in item.metadata.get("choices", [])]
+        options[item.name] = " ".join([*choices, item.metadata["help"]])
+    lines = [f"Usage: {program} --model_type TYPE --model_name_or_path MODEL DATA --do_train --output_dir OUT", ""]
+    for name, text in (options | RUN_HELP).items():
+        lines.append(textwrap.fill(text, 100, initial_indent=f"  --{name:<22}", subsequent_indent=" " * 26))
+    lines += ["", "Every transformers TrainingArguments flag works too; --help-all lists them."]
+    return "\n".join(lines)

@@ -3,16 +3,15 @@
 import random
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import torch
 
 from ..corpora.examples import Example
 from ..tokenization_tree.collation import TreeCollator
 from ..tokenization_tree.trees import Span, Tree
-from .rows import SIDE_LABELS, RowMaker
+from .rows import SIDE_LABELS, Row, RowMaker
 
 JOINED_BATCHES = 0.15
 # Capitals take about twice the tokens, so whole batches get them, and the others stay short.
@@ -35,9 +34,12 @@ def retype(example: Example, change: Callable[[str], str]) -> Example:
 
 def toggle_stop(example: Example) -> Example:
     """Drop a final full stop, or give one to a text that ends in a word."""
-    if not (tree := example.tree):
+    tree = example.tree
+    if tree is None:
         text = example.text.rstrip()
-        return replace(example, text=text + "." if text[-1].isalnum() else re.sub(r"(?<=\w) ?\.$", "", text))
+        if text[-1].isalnum():
+            return replace(example, text=text + ".")
+        return replace(example, text=re.sub(r"(?<=\w) ?\.$", "", text))
     last = len(tree.words) - 1
     if last == 0 or tree.words[last] != ".":
         return example
@@ -50,14 +52,23 @@ def toggle_stop(example: Example) -> Example:
 def join(first: Example, second: Example, label: str | None) -> Example:
     """Two examples as one text. If both have trees, these keep their labels under a new root."""
     weight = (first.weight + second.weight) / 2
-    if not (first.tree and second.tree):
-        opening = first.text.rstrip()
-        return Example(f"{opening}{'.' * opening[-1].isalnum()} {second.text}", label, first.origin, weight=weight)
-    words, shift = first.tree.words + second.tree.words, len(first.tree.words)
+    if first.tree and second.tree:
+        tree = _join_trees(first.tree, second.tree, label)
+        return replace(Example.from_tree(tree, first.origin), weight=weight)
+    opening = first.text.rstrip()
+    if opening[-1].isalnum():
+        opening += "."
+    return Example(f"{opening} {second.text}", label, first.origin, weight=weight)
+
+
+def _join_trees(first: Tree, second: Tree, label: str | None) -> Tree:
+    words = first.words + second.words
+    shift = len(first.words)
+    shifted_spans = [(start + shift, end + shift) for start, end in second.spans]
     labels: dict[Span, str | None] = {(0, len(words)): label}
-    labels |= zip(first.tree.spans, first.tree.labels, strict=True)
-    labels |= zip([(start + shift, end + shift) for start, end in second.tree.spans], second.tree.labels, strict=True)
-    return replace(Example.from_tree(Tree.from_spans(words, labels), first.origin), weight=weight)
+    labels |= zip(first.spans, first.labels, strict=True)
+    labels |= zip(shifted_spans, second.labels, strict=True)
+    return Tree.from_spans(words, labels)
 
 
 class VaryingCollator(TreeCollator):
@@ -68,13 +79,15 @@ class VaryingCollator(TreeCollator):
 
     def __init__(self, make_row: RowMaker, opinion_words: str | None, seed: int) -> None:
         super().__init__(make_row.processor, opinion_words)
-        self.make_row, self.seed = make_row, seed
+        self.make_row = make_row
+        self.seed = seed
 
-    def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
+    def __call__(self, rows: Sequence[Row]) -> dict[str, torch.Tensor]:
         """Join the rows in pairs, or vary how each is typed."""
         draws = random.Random(ascii([self.seed, *(row["input_ids"] for row in rows)]))
-        keeps_trees = self.make_row.uses_trees
-        examples = [row["example"] if keeps_trees else replace(row["example"], tree=None) for row in rows]
+        examples = [row["example"] for row in rows]
+        if not self.make_row.uses_trees:
+            examples = [replace(example, tree=None) for example in examples]
         is_short = 2 * max(len(row["input_ids"]) for row in rows) <= self.processor.window_size
         if is_short and draws.random() < JOINED_BATCHES:
             varied = self._joined(examples)
@@ -96,20 +109,33 @@ class VaryingCollator(TreeCollator):
             example = retype(example, lambda text: re.sub(r"(?<=\w)['’](?=\w)", "", text))
         return example
 
-    def _joined(self, examples: Sequence[Example]) -> list[dict[str, Any]]:
-        """Pair any two trees, and texts of the same side. A pair of one side has that side as its label."""
-        sides, groups, rows = self.make_row.sides, defaultdict(list), []
+    def _joined(self, examples: Sequence[Example]) -> list[Row]:
+        """Pair any two trees, and texts of the same side."""
+        groups = defaultdict(list)
         for example in examples:
-            groups[None if example.tree else sides.get(example.label, example.label)].append(example)
+            side_or_label = self.make_row.sides.get(example.label, example.label)
+            groups[None if example.tree else side_or_label].append(example)
+        rows = []
         for group in groups.values():
             for first, second in zip(group[::2], group[1::2], strict=False):
-                if sides:
-                    side = sides.get(first.label)
-                    label = SIDE_LABELS[side] if side and side == sides.get(second.label) else None
-                else:
-                    label = first.label if first.label == second.label else None
-                rows.append(self.make_row(join(first, second, label)))
-                if first.tree and second.tree:
-                    rows[-1]["sentence_ids"] = [0] * len(first.tree.words) + [1] * len(second.tree.words)
-            rows += map(self.make_row, group[len(group) // 2 * 2 :])
+                rows.append(self._pair_row(first, second))
+            if len(group) % 2 == 1:
+                rows.append(self.make_row(group[-1]))
         return rows
+
+    def _pair_row(self, first: Example, second: Example) -> Row:
+        row = self.make_row(join(first, second, self._shared_label(first, second)))
+        if first.tree and second.tree:
+            sentence_ids = [0] * len(first.tree.words) + [1] * len(second.tree.words)
+            return {**row, "sentence_ids": sentence_ids}
+        return row
+
+    def _shared_label(self, first: Example, second: Example) -> str | None:
+        """The side that both are on or, if the classes have no order, the class that both have."""
+        sides = self.make_row.sides
+        if not sides:
+            return first.label if first.label == second.label else None
+        side = sides.get(first.label)
+        if side is None or side != sides.get(second.label):
+            return None
+        return SIDE_LABELS[side]

@@ -2,7 +2,7 @@
 
 import logging
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,62 +22,22 @@ def divide(examples: Sequence[Example], count: int | None, seed: int) -> tuple[l
     """A seeded sample of `count` examples (all, if None) and the rest, both in their own order."""
     size = len(examples) if count is None else min(count, len(examples))
     chosen = set(random.Random(seed).sample(range(len(examples)), size))
-    return (
-        [example for index, example in enumerate(examples) if index in chosen],
-        [example for index, example in enumerate(examples) if index not in chosen],
-    )
-
-
-def _read(data: DataArguments, run: RunArguments) -> Corpus:
-    files = {"train": data.train_file, "validation": data.validation_file, "test": data.test_file}
-    if [bool(data.task_name), bool(data.dataset_name), any(files.values())].count(True) != 1:
-        raise InputError("Give one source of data: --task_name, --dataset_name, or --train_file and its companions.")
-    columns = Columns(data.text_column, data.label_column)
-    if data.task_name:
-        wanted = {
-            "train": run.do_train or run.fit_effects,
-            "validation": run.do_train or run.do_eval,
-            "test": run.do_predict,
-        }
-        return load_task(data.task_name, data.data_dir, [split for split in wanted if wanted[split]])
-    if data.dataset_name:
-        return load_hub_dataset(data.dataset_name, data.dataset_config_name, columns)
-    return Corpus(
-        {
-            split: read_examples(
-                Path(file), columns, needs_labels=split == "validation" or (split == "train" and run.do_train)
-            )
-            for split, file in files.items()
-            if file
-        }
-    )
+    sample = [example for index, example in enumerate(examples) if index in chosen]
+    rest = [example for index, example in enumerate(examples) if index not in chosen]
+    return sample, rest
 
 
 def gather(data: DataArguments, run: RunArguments) -> Corpus:
     """Exactly the splits that the run needs. "test" keeps its blank rows, so that predictions line up with them."""
-    for name in ("max_train_samples", "max_eval_samples"):
-        if (count := getattr(data, name)) is not None and count < 1:
-            raise InputError(f"--{name} must be at least 1, but is {count}.")
-    if not 0 <= data.phrase_label_share <= 1:
-        raise InputError(f"--phrase_label_share must be from 0 to 1, but is {data.phrase_label_share}.")
+    _check_ranges(data)
     corpus = _read(data, run)
-    found, splits = dict(corpus.splits), {}
-    if run.do_train:
-        if "train" not in found:
-            raise InputError("--do_train needs training data: a --train_file, or a data set with a train split.")
-        train = usable(found["train"])
-        if "validation" not in found:
-            found["validation"], train = divide(train, max(1, len(train) // 10), run.seed)
-            logger.warning(
-                "There is no validation data, so %d training examples are held out.", len(found["validation"])
-            )
+    found = dict(corpus.splits)
+    splits = {}
+    if run.changes_model:
+        train = _training_examples(found, run)
+        if run.do_train and "validation" not in found:
+            found["validation"], train = _hold_out(train, run.seed)
         splits["train"], _ = divide(train, data.max_train_samples, run.seed)
-    elif run.fit_effects:
-        if "train" not in found:
-            raise InputError("--fit_effects needs texts: a --train_file, or a data set with a train split.")
-        splits["train"], _ = divide(
-            [replace(row, label=None, tree=None) for row in found["train"]], data.max_train_samples, run.seed
-        )
     if run.do_train or run.do_eval:
         if "validation" not in found:
             raise InputError("--do_eval needs a --validation_file, or a data set with a validation split.")
@@ -87,3 +47,46 @@ def gather(data: DataArguments, run: RunArguments) -> Corpus:
             raise InputError("--do_predict needs a --test_file, or a data set with a test split.")
         splits["test"] = found.get("test") or found["validation"]
     return Corpus(splits, corpus.labels)
+
+
+def _check_ranges(data: DataArguments) -> None:
+    for name in ("max_train_samples", "max_eval_samples"):
+        count = getattr(data, name)
+        if count is not None and count < 1:
+            raise InputError(f"--{name} must be at least 1, but is {count}.")
+    if not 0 <= data.phrase_label_share <= 1:
+        raise InputError(f"--phrase_label_share must be from 0 to 1, but is {data.phrase_label_share}.")
+
+
+def _read(data: DataArguments, run: RunArguments) -> Corpus:
+    files = {"train": data.train_file, "validation": data.validation_file, "test": data.test_file}
+    paths = {split: Path(file) for split, file in files.items() if file}
+    given = [source for source in (data.task_name, data.dataset_name, paths) if source]
+    if len(given) != 1:
+        raise InputError("Give one source of data: --task_name, --dataset_name, or --train_file and its companions.")
+    columns = Columns(data.text_column, data.label_column)
+    if data.task_name:
+        is_wanted = {"train": run.changes_model, "validation": run.do_train or run.do_eval, "test": run.do_predict}
+        return load_task(data.task_name, data.data_dir, [split for split in is_wanted if is_wanted[split]])
+    if data.dataset_name:
+        return load_hub_dataset(data.dataset_name, data.dataset_config_name, columns)
+    needs_labels = {"train": run.do_train, "validation": True, "test": False}
+    splits = {split: read_examples(path, columns, needs_labels=needs_labels[split]) for split, path in paths.items()}
+    return Corpus(splits)
+
+
+def _training_examples(found: Mapping[str, list[Example]], run: RunArguments) -> list[Example]:
+    """The labelled examples or, for a run that only fits heads, the bare texts."""
+    if "train" not in found:
+        need = "--do_train needs training data" if run.do_train else "--fit_effects needs texts"
+        raise InputError(f"{need}: a --train_file, or a data set with a train split.")
+    if run.do_train:
+        return usable(found["train"])
+    return [replace(example, label=None, tree=None) for example in found["train"]]
+
+
+def _hold_out(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
+    """A tenth for validation, and the rest."""
+    validation, train = divide(examples, max(1, len(examples) // 10), seed)
+    logger.warning("There is no validation data, so %d training examples are held out.", len(validation))
+    return validation, train

@@ -4,14 +4,11 @@ import json
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
-
-import torch
 
 from ..inference.explanation import Explanation
 from ..loading.adapters import save_adapter
-from ..tokenization_tree.processing_tree import TreeProcessor
 from .run_arguments import RunArguments
+from .run_model import RunModel
 
 
 def _folder(run: RunArguments) -> Path:
@@ -20,19 +17,24 @@ def _folder(run: RunArguments) -> Path:
     return folder
 
 
-def report(run: RunArguments, stage: str, metrics: dict[str, Any]) -> None:
+def with_prefix(prefix: str, scores: Mapping[str, float]) -> dict[str, float]:
+    """Scores under the names that Trainer gives them, such as "eval_accuracy"."""
+    return {f"{prefix}_{name}": value for name, value in scores.items()}
+
+
+def report(run: RunArguments, stage: str, metrics: Mapping[str, float]) -> None:
     """Print a stage's metrics, and save them under the file names that Trainer uses."""
     if not run.should_save:
         return
     everything = _folder(run) / "all_results.json"
     earlier = json.loads(everything.read_text()) if everything.exists() else {}
     (_folder(run) / f"{stage}_results.json").write_text(json.dumps(metrics, indent=2) + "\n")
-    everything.write_text(json.dumps(earlier | metrics, indent=2) + "\n")
+    everything.write_text(json.dumps({**earlier, **metrics}, indent=2) + "\n")
     print(json.dumps(metrics, indent=2))
 
 
-def save_model(run: RunArguments, model: Any, processor: TreeProcessor, lora: Mapping[str, torch.Tensor]) -> None:
-    """Save an ordinary checkpoint and, given the `lora` factors that made it from its base encoder, an adapter.
+def save_model(run: RunArguments, current: RunModel) -> None:
+    """Save an ordinary checkpoint and, if the model has LoRA factors, an adapter.
 
     Files are moved into place once whole, since the model may have been read from those that they replace.
     """
@@ -40,12 +42,13 @@ def save_model(run: RunArguments, model: Any, processor: TreeProcessor, lora: Ma
         return
     folder = _folder(run)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".saving-") as draft:
-        model.save_pretrained(draft)
-        processor.save_pretrained(draft)
-        if lora:
-            save_adapter(model, lora, Path(draft, "adapter"))
+        current.model.save_pretrained(draft)
+        current.processor.save_pretrained(draft)
+        if current.lora:
+            save_adapter(current.model, current.lora, Path(draft, "adapter"))
             (folder / "adapter").mkdir(exist_ok=True)
-        for file in [path for path in Path(draft).rglob("*") if path.is_file()]:
+        saved = [path for path in Path(draft).rglob("*") if path.is_file()]
+        for file in saved:
             file.replace(folder / file.relative_to(draft))
 
 

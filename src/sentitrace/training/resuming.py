@@ -30,7 +30,9 @@ def _recipe(model: ModelArguments, run: RunArguments, examples: list[Example], l
     for example in examples:
         digest.update(ascii((example.text, example.label, example.tree, example.weight)).encode())
     settings = {name: getattr(run, name) for name in _SETTINGS}
-    return json.loads(json.dumps(asdict(model) | settings | {"labels": labels, "training_data": digest.hexdigest()}))
+    recipe = asdict(model) | settings | {"labels": labels, "training_data": digest.hexdigest()}
+    # Through JSON, so that it compares equal with its stored copy.
+    return json.loads(json.dumps(recipe))
 
 
 def whole_checkpoints(folder: Path) -> list[Path]:
@@ -46,19 +48,38 @@ def checkpoint_to_resume(
 
     An output folder that holds the work of another recipe is refused, rather than resumed or overwritten.
     """
-    folder, recipe = Path(run.output_dir), _recipe(model, run, examples, labels)
-    last = next(reversed(whole_checkpoints(folder)), None)
+    folder = Path(run.output_dir)
+    recipe = _recipe(model, run, examples, labels)
+    checkpoint: Path | None
     if run.resume_from_checkpoint:
-        if (last := Path(run.resume_from_checkpoint)) and not (last / "trainer_state.json").is_file():
-            raise FileNotFoundError(f"--resume_from_checkpoint: {last} is not a checkpoint-N folder of a run.")
-    elif last or (folder / "config.json").exists():
-        stored = json.loads((folder / RECIPE_FILE).read_text()) if (folder / RECIPE_FILE).exists() else {}
-        if changed := [name for name in stored if stored[name] != recipe.get(name)] if stored else ["recipe"]:
-            raise FileExistsError(
-                f"{folder} holds a model or checkpoints with a different {', '.join(changed)}. Choose another "
-                "--output_dir, or name a checkpoint with --resume_from_checkpoint."
-            )
+        checkpoint = Path(run.resume_from_checkpoint)
+        if not (checkpoint / "trainer_state.json").is_file():
+            raise FileNotFoundError(f"--resume_from_checkpoint: {checkpoint} is not a checkpoint-N folder of a run.")
+    else:
+        checkpoints = whole_checkpoints(folder)
+        checkpoint = checkpoints[-1] if checkpoints else None
+        if checkpoints or (folder / "config.json").exists():
+            _check_same_recipe(folder, recipe)
     if run.should_save:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / RECIPE_FILE).write_text(json.dumps(recipe, indent=2) + "\n")
-    return None if last is None else str(last)
+    return None if checkpoint is None else str(checkpoint)
+
+
+def _check_same_recipe(folder: Path, recipe: dict[str, object]) -> None:
+    stored = _stored_recipe(folder)
+    changed = [name for name in stored if stored[name] != recipe.get(name)]
+    if changed or not stored:
+        difference = ", ".join(changed) or "recipe"
+        raise FileExistsError(
+            f"{folder} holds a model or checkpoints with a different {difference}. Choose another "
+            "--output_dir, or name a checkpoint with --resume_from_checkpoint."
+        )
+
+
+def _stored_recipe(folder: Path) -> dict[str, object]:
+    """Empty if it is missing or damaged."""
+    try:
+        return json.loads((folder / RECIPE_FILE).read_text())
+    except (FileNotFoundError, json.JSONDecodeError, UnicodeDecodeError):
+        return {}

@@ -1,24 +1,23 @@
 """Turns examples into the rows that the collator takes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..common.errors import InputError
 from ..common.label_values import side_of
+from ..configuration.configuration_base import SentiTraceConfig
 from ..corpora.examples import Example
 from ..evaluation.scoring import check_trees_fit
 from ..modeling.losses import SIDE_TARGETS
+from ..tokenization_tree.features import Features
 from ..tokenization_tree.processing_tree import TreeProcessor
+from ..tokenization_tree.text_reader import TextReader
 
 # The labels that stand for a whole side. No label in a user's file can be one, since those are stripped.
 SIDE_LABELS = {side: f" any {side}" for side in SIDE_TARGETS}
 
-
-def side_label(config: Any, side: str, source: object) -> str:
-    """The label for any of the model's classes on a side."""
-    if side not in map(side_of, config.label_values):
-        raise InputError(f"{source}: some rows are {side}, but none of the classes {config.labels} is.")
-    return SIDE_LABELS[side]
+# What `Trainer` hands to a collator: a text's features, its "label" and "example_weights", and its "example".
+Row = Mapping[str, Any]
 
 
 class RowMaker:
@@ -30,11 +29,13 @@ class RowMaker:
         sides: Each label's side; empty if the classes have no order.
     """
 
-    def __init__(self, processor: TreeProcessor, config: Any) -> None:
-        self.processor, self.config = processor, config
-        self.uses_trees = config.model_type == "sentibert" or getattr(config, "phrase_loss_weight", 0) > 0
+    def __init__(self, processor: TreeProcessor, config: SentiTraceConfig) -> None:
+        self.processor = processor
+        self.reader = TextReader(processor.tokenizer, processor.window_size)
+        self.config = config
+        self.uses_trees = config.has_trees or getattr(config, "phrase_loss_weight", 0) > 0
         self.targets = config.label2id | {SIDE_LABELS[side]: target for side, target in SIDE_TARGETS.items()}
-        self.parses: dict[str, dict[str, Any]] = {}
+        self.parses: dict[str, Features] = {}
         self.sides: dict[str | None, str] = {}
         if config.label_values is not None:
             self.sides |= zip(config.labels, map(side_of, config.label_values), strict=True)
@@ -43,21 +44,30 @@ class RowMaker:
     def check(self, examples: Sequence[Example]) -> None:
         """Refuse examples that the model cannot learn from."""
         if self.uses_trees:
-            check_trees_fit(examples, self.processor, self.config.max_tokens)
-        elif unlabelled := next((example for example in examples if example.label is None), None):
-            raise InputError(f"{unlabelled.origin}: the tree's root has no label, which this model needs.")
+            check_trees_fit(examples, self.reader, self.config.max_tokens)
+            return
+        for example in examples:
+            if example.label is None:
+                raise InputError(f"{example.origin}: the tree's root has no label, which this model needs.")
 
-    def __call__(self, example: Example) -> dict[str, Any]:
+    def __call__(self, example: Example) -> Row:
         """The row, which keeps its example for `VaryingCollator`."""
         source = example.tree if self.uses_trees and example.tree else example.text
         features = self.processor(source, label2id=self.targets)
-        parse = self.parses.get(example.text) if example.tree is None else None
-        if parse and len(features["input_ids"]) <= self.processor.window_size:
-            # Two tokenizers split a word of a hundred tokens differently, and then the tree does not fit.
-            features.update(parse if len(parse["node_spans"]) == 2 * len(features["word_spans"]) - 1 else {})
+        if example.tree is None:
+            features.update(self._parse_of(example.text, features))
         return {
             **features,
-            "label": self.targets.get(example.label),
+            "label": None if example.label is None else self.targets[example.label],
             "example_weights": example.weight,
             "example": example,
         }
+
+    def _parse_of(self, text: str, features: Features) -> Features:
+        """The text's parse, if it has one that fits these features."""
+        parse = self.parses.get(text)
+        if parse is None or len(features["input_ids"]) > self.processor.window_size:
+            return {}
+        # Two tokenizers split a word of a hundred tokens differently, and then the tree does not fit.
+        node_count = 2 * len(features["word_spans"]) - 1
+        return parse if len(parse["node_spans"]) == node_count else {}

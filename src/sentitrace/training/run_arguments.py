@@ -39,26 +39,45 @@ class RunArguments(TrainingArguments):
         dataloader_pin_memory: bool = True
         ddp_find_unused_parameters: bool | None = None
 
+    @property
+    def fits_heads(self) -> bool:
+        """Whether any head is to be fitted on the frozen model."""
+        return self.fit_effects
+
+    @property
+    def changes_model(self) -> bool:
+        """Whether the run makes a model, rather than only scoring one."""
+        return self.do_train or self.fits_heads
+
     def __post_init__(self) -> None:
-        if self.save_strategy is None:
-            by_steps = self.save_steps is not None or self.eval_strategy == "steps"
-            self.save_strategy = "steps" if by_steps else "epoch"
-        if self.save_steps is None:
-            self.save_steps = self.eval_steps or self.logging_steps
-        if self.load_best_model_at_end is None:
-            self.load_best_model_at_end = self.eval_strategy != "no" and self.save_strategy in (
-                self.eval_strategy,
-                "best",
-            )
         if self.label_smoothing_factor:
             raise InputError("--label_smoothing_factor would replace the model's own loss, so it is not supported.")
-        do_eval, metric = self.do_eval, self.metric_for_best_model
-        self.metric_for_best_model = metric or "accuracy"
+        for name in ("per_device_train_batch_size", "per_device_eval_batch_size", "gradient_accumulation_steps"):
+            count = getattr(self, name)
+            if count is not None and count < 1:
+                raise InputError(f"--{name} must be at least 1, but is {count}.")
+        self._choose_checkpoints()
+        # The base class would switch on do_eval, and choose checkpoints by a loss that validation does not give.
+        given_do_eval = self.do_eval
+        given_metric = self.metric_for_best_model
+        self.metric_for_best_model = given_metric or "accuracy"
         super().__post_init__()
-        self.do_eval, self.metric_for_best_model = do_eval, metric
+        self.do_eval = given_do_eval
+        self.metric_for_best_model = given_metric
         # The collators choose what the model gets.
         self.remove_unused_columns = False
         self.dataloader_pin_memory = self.dataloader_pin_memory and self.device.type != "cpu"
         # TraceNet's last projection gets no gradient, nor does the parser on a batch without trees.
         if self.ddp_find_unused_parameters is None:
             self.ddp_find_unused_parameters = True
+
+    def _choose_checkpoints(self) -> None:
+        """By default, save on validating and keep the best."""
+        if self.save_strategy is None:
+            by_steps = self.save_steps is not None or self.eval_strategy == "steps"
+            self.save_strategy = "steps" if by_steps else "epoch"
+        if self.save_steps is None:
+            self.save_steps = self.eval_steps or self.logging_steps
+        if self.load_best_model_at_end is None:
+            saves_on_validating = self.save_strategy in (self.eval_strategy, "best")
+            self.load_best_model_at_end = self.eval_strategy != "no" and saves_on_validating

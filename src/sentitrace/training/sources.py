@@ -3,28 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from ..common.errors import InputError
+from ..common.label_values import side_of
 from ..corpora.examples import Example, rename_labels, usable
 from ..corpora.labelled_files import read_examples
-from ..evaluation.label_matching import Judge, match_labels
+from ..evaluation.label_matching import LabelMatcher, match_labels
+from ..inference.backend import ModelInfo
 from ..tables.columns import Columns
 from .arguments import DataArguments
 from .corpus import divide
-from .rows import side_label
+from .rows import SIDE_LABELS
 
 MAX_HELD_OUT = 200
 
 
 @dataclass(frozen=True)
 class Source:
-    """An extra file. `train` has weights and the labels that `RowMaker` takes; `judge` scores `validation`."""
+    """An extra file. `train` has weights and the labels that `RowMaker` takes; `matcher` scores `validation`."""
 
     name: str
     train: list[Example]
     validation: list[Example]
-    judge: Judge
+    matcher: LabelMatcher
 
 
 def _names(paths: Sequence[Path]) -> list[str]:
@@ -37,13 +38,20 @@ def _read(path: Path, data: DataArguments) -> list[Example]:
     """Read with the main data's column names, and failing that with the usual ones."""
     try:
         return read_examples(path, Columns(data.text_column, data.label_column))
-    except ValueError:
+    except InputError:
         if data.text_column or data.label_column:
             return read_examples(path)
         raise
 
 
-def read_sources(data: DataArguments, config: Any, seed: int) -> list[Source]:
+def _side_label(info: ModelInfo, side: str, path: Path) -> str:
+    """The label for any of the model's classes on a side."""
+    if side not in map(side_of, info.label_values or ()):
+        raise InputError(f"{path}: some rows are {side}, but none of the classes {list(info.labels)} is.")
+    return SIDE_LABELS[side]
+
+
+def read_sources(data: DataArguments, info: ModelInfo, seed: int) -> list[Source]:
     """Read `--extra_files`, holding out a tenth of each, up to `MAX_HELD_OUT` examples."""
     paths = [Path(file) for file in data.extra_files or []]
     weights = data.extra_weights or [1.0] * len(paths)
@@ -51,9 +59,10 @@ def read_sources(data: DataArguments, config: Any, seed: int) -> list[Source]:
         raise InputError(f"--extra_weights needs a number above 0 for each of the {len(paths)} --extra_files.")
     sources = []
     for name, path, weight in zip(_names(paths), paths, weights, strict=True):
-        examples, judge = match_labels(config, usable(_read(path, data)))
+        examples, matcher = match_labels(info, usable(_read(path, data)))
         validation, train = divide(examples, min(len(examples) // 10, MAX_HELD_OUT), seed)
-        if judge.sides:
-            train = rename_labels(train, {side: side_label(config, side, path) for side in judge.sides})
-        sources.append(Source(name, [replace(example, weight=weight) for example in train], validation, judge))
+        if matcher.sides:
+            train = rename_labels(train, {side: _side_label(info, side, path) for side in matcher.sides})
+        weighted = [replace(example, weight=weight) for example in train]
+        sources.append(Source(name, weighted, validation, matcher))
     return sources

@@ -1,124 +1,52 @@
 """Builds the model that a run starts from."""
 
-import json
 import logging
 from collections.abc import Sequence
-from dataclasses import fields
 from pathlib import Path
-from typing import Any
 
-from transformers import AutoTokenizer
+from transformers import AutoTokenizer, PreTrainedTokenizerBase
 
 from ..common.errors import InputError
-from ..common.label_values import evenly_spaced
-from ..corpora.examples import Corpus, find_labels, label_key
-from ..loading.models import MODEL_CLASSES, load_model, stored_model_type
+from ..corpora.examples import Corpus
+from ..loading.models import MODEL_CLASSES, SHIPPED, load_model, stored_model_type
+from ..modeling.modeling_base import SentiTracePreTrainedModel
+from ..tokenization_tree.processing_tree import TreeProcessor
 from .arguments import ModelArguments
+from .classes import Classes, adopt_classes, choose_classes
+from .config_overrides import Settings, parse_overrides, reconfigure
+from .options import Options, blaming_options
+from .run_model import RunModel
 from .static_encoder import static_encoder
 
 logger = logging.getLogger(__name__)
 
-MAX_CLASSES = 1000
 _FIXED_BY_TRAINING = ("attention_temperature", "head_size")
-_PAPER_ON_VECTORS = {
+# By --model_type; only these go with word vectors.
+_PAPER_ON_VECTORS: dict[str, Settings] = {
     "tracenet": {"head_size": 50, "head_dropout": 0.2, "masking_probability": 0.05},
     "sentibert": {"masked_lm": False},
 }
-_NOT_OVERRIDABLE = ("effect_head_size", "format_version", "id2label", "label2id", "label_values", "text_config")
+
+_ModelAndTokenizer = tuple[SentiTracePreTrainedModel, PreTrainedTokenizerBase]
 
 
-def _parse_overrides(text: str | None, config_class: Any) -> dict[str, Any]:
-    defaults = {field.name: field.default for field in fields(config_class) if field.name not in _NOT_OVERRIDABLE}
-    overrides = {}
-    for item in text.split(",") if text else []:
-        name, _, written = (part.strip() for part in item.partition("="))
-        if type(defaults.get(name)) not in (bool, int, float, str):
-            raise InputError(f"--config_overrides: {name!r} is not a setting of {config_class.__name__}.")
-        kind = type(defaults[name])
-        try:
-            value = written if kind is str else json.loads(written.lower())
-        except ValueError:
-            value = None
-        if type(value) is not kind and (type(value), kind) != (int, float):
-            raise InputError(
-                f"--config_overrides: {name} takes a value like {json.dumps(defaults[name])}, not {written!r}."
-            )
-        overrides[name] = value
-    return overrides
+def starting_model(options: Options, corpus: Corpus) -> RunModel:
+    """The model that --model_name_or_path names, with the data's classes if the run trains."""
+    arguments = options.model
+    classes = choose_classes(corpus, options.data.label_order) if options.run.do_train else None
+    if not is_encoder(arguments):
+        model, tokenizer = _from_trained(arguments, classes)
+    elif classes is None:
+        raise InputError(f"'{arguments.model_name_or_path}' is a plain encoder, which needs --do_train.")
+    else:
+        texts = [example.text for example in corpus.splits["train"]]
+        model, tokenizer = _from_encoder(arguments, classes, texts)
+    return RunModel(model, TreeProcessor(tokenizer, model.config.window_size))
 
 
-def choose_classes(corpus: Corpus, label_order: Sequence[str] | None) -> tuple[list[str], Any]:
-    """The classes to train, and their `label_values`."""
-    if label_order:
-        items = (
-            label_order
-            if len(label_order) > 1 and not any("," in item for item in label_order)
-            else " ".join(label_order).split(",")
-        )
-        labels = [item.strip() for item in items]
-        if len(set(map(label_key, labels))) < max(len(labels), 2):
-            raise InputError(f"--label_order needs two or more distinct labels, but has {labels}.")
-        return labels, evenly_spaced(len(labels))
-    labels = list(corpus.labels or find_labels(corpus.splits["train"]))
-    if not 2 <= len(labels) <= MAX_CLASSES:
-        raise InputError(
-            f"Training needs from 2 to {MAX_CLASSES:,} classes, but the data has {len(labels):,}: {labels[:3]}. "
-            "Check the label column."
-        )
-    return labels, "infer"
-
-
-def _from_vectors(arguments: ModelArguments, settings: dict[str, Any], texts: Sequence[str]) -> tuple[Any, Any]:
-    kind, path = arguments.model_type, Path(arguments.model_name_or_path)
-    if kind not in _PAPER_ON_VECTORS or arguments.lora_rank:
-        raise InputError(f"{path} is taken for word vectors, which suit neither --model_type plain nor --lora_rank.")
-    model_class, (encoder, tokenizer) = MODEL_CLASSES[kind], static_encoder(path, texts)
-    preset = model_class.config_class.paper_preset | _PAPER_ON_VECTORS[kind] if arguments.preset else {}
-    settings = preset | settings | {"encoder_name": path.name}
-    if kind == "sentibert":
-        settings["mask_token_id"] = tokenizer.mask_token_id
-    return model_class._around_encoder(encoder, settings, {}).eval(), tokenizer
-
-
-def _from_encoder(
-    arguments: ModelArguments, labels: list[str], label_values: Any, texts: Sequence[str]
-) -> tuple[Any, Any]:
-    name, revision = arguments.model_name_or_path, arguments.model_revision
-    if arguments.model_type is None:
-        raise InputError(f"'{name}' is a plain encoder, so give --model_type tracenet, sentibert or plain.")
-    model_class = MODEL_CLASSES[arguments.model_type]
-    settings = _parse_overrides(arguments.config_overrides, model_class.config_class)
-    settings |= {"id2label": dict(enumerate(labels)), "label_values": label_values}
-    if Path(name).is_file():
-        return _from_vectors(arguments, settings, texts)
-    tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
-    is_own = [sequence is not None for sequence in tokenizer("a").sequence_ids()]
-    model = model_class.from_encoder(
-        name,
-        revision=revision,
-        preset=arguments.preset,
-        special_tokens=[is_own.index(True), is_own[::-1].index(True)],
-        **settings,
-    )
-    return model, tokenizer
-
-
-def _reconfigure(model: Any, tokenizer: Any, overrides: dict[str, Any]) -> Any:
-    """The same weights under a changed config. Only the masked language modelling head may come or go."""
-    model.config.update(overrides)
-    if overrides.get("masked_lm"):
-        model.config.mask_token_id = tokenizer.mask_token_id
-    changed = type(model)(model.config, model.encoder)
-    old, new = (
-        {name: tensor.shape for name, tensor in one.state_dict().items() if not name.startswith("masked_lm_head.")}
-        for one in (model, changed)
-    )
-    if old != new:
-        raise InputError(
-            "--config_overrides cannot change the size of a trained model. Start from its encoder instead."
-        )
-    changed.load_state_dict(model.state_dict(), strict=False)
-    return changed
+def starting_folder(arguments: ModelArguments) -> Path:
+    """Where the starting model lies, if it is on this machine."""
+    return Path(SHIPPED.get(arguments.model_name_or_path, arguments.model_name_or_path))
 
 
 def is_encoder(arguments: ModelArguments) -> bool:
@@ -131,29 +59,55 @@ def is_encoder(arguments: ModelArguments) -> bool:
     return found not in MODEL_CLASSES
 
 
-def starting_model(
-    arguments: ModelArguments, classes: tuple[list[str], Any] | None, texts: Sequence[str]
-) -> tuple[Any, Any]:
-    """The model and its tokenizer, for training on `texts`. `classes` is None when the run does not train."""
-    if is_encoder(arguments):
-        if classes is None:
-            raise InputError(f"'{arguments.model_name_or_path}' is a plain encoder, which needs --do_train.")
-        return _from_encoder(arguments, *classes, texts)
+def _from_trained(arguments: ModelArguments, classes: Classes | None) -> _ModelAndTokenizer:
+    """`classes` is None when the run does not train."""
     model, tokenizer = load_model(arguments.model_name_or_path, arguments.model_revision)
     if classes is not None and model.effect_head is not None:
-        model._reset_effect_head(0)
+        model._remove_fitted_heads()
         logger.warning("Training outdates the model's word effects, so they are removed. --fit_effects fits new ones.")
     preset = model.config.paper_preset if arguments.preset else {}
     overrides = {name: value for name, value in preset.items() if name not in _FIXED_BY_TRAINING}
-    if overrides := overrides | _parse_overrides(arguments.config_overrides, model.config_class):
-        model = _reconfigure(model, tokenizer, overrides)
+    overrides |= parse_overrides(arguments.config_overrides, model.config_class)
+    if overrides:
+        model = reconfigure(model, overrides, tokenizer.mask_token_id)
     if classes is not None:
-        labels, label_values = classes
-        keys = [label_key(label) for label in labels]
-        if sorted(keys) != sorted(map(label_key, model.config.labels)):
-            model.replace_classifier(labels, label_values)
-        else:
-            places = [keys.index(label_key(label)) for label in model.config.labels]
-            values = model.config.label_values if label_values == "infer" else [label_values[i] for i in places]
-            model.config.set_labels([labels[place] for place in places], values)
+        adopt_classes(model, classes)
     return model, tokenizer
+
+
+def _from_encoder(arguments: ModelArguments, classes: Classes, texts: Sequence[str]) -> _ModelAndTokenizer:
+    name = arguments.model_name_or_path
+    if arguments.model_type is None:
+        raise InputError(f"'{name}' is a plain encoder, so give --model_type tracenet, sentibert or plain.")
+    model_class = MODEL_CLASSES[arguments.model_type]
+    settings = parse_overrides(arguments.config_overrides, model_class.config_class)
+    settings |= {"id2label": dict(enumerate(classes.labels)), "label_values": classes.label_values}
+    if Path(name).is_file():
+        return _from_vectors(arguments, settings, texts)
+    # transformers raises ValueError for an architecture that it does not know, or a tokenizer that it cannot make.
+    with blaming_options():
+        tokenizer = AutoTokenizer.from_pretrained(name, revision=arguments.model_revision, trust_remote_code=False)
+        settings["special_tokens"] = _count_special_tokens(tokenizer)
+        model = model_class.from_encoder(name, revision=arguments.model_revision, preset=arguments.preset, **settings)
+    return model, tokenizer
+
+
+def _count_special_tokens(tokenizer: PreTrainedTokenizerBase) -> list[int]:
+    """How many the tokenizer puts before a text, and how many after it."""
+    is_text = [sequence is not None for sequence in tokenizer("a").sequence_ids()]
+    return [is_text.index(True), is_text[::-1].index(True)]
+
+
+def _from_vectors(arguments: ModelArguments, settings: Settings, texts: Sequence[str]) -> _ModelAndTokenizer:
+    kind = arguments.model_type
+    path = Path(arguments.model_name_or_path)
+    if kind not in _PAPER_ON_VECTORS or arguments.lora_rank:
+        raise InputError(f"{path} is taken for word vectors, which suit neither --model_type plain nor --lora_rank.")
+    model_class = MODEL_CLASSES[kind]
+    encoder, tokenizer = static_encoder(path, texts)
+    if arguments.preset:
+        settings = model_class.config_class.paper_preset | _PAPER_ON_VECTORS[kind] | settings
+    settings = settings | {"encoder_name": path.name}
+    if hasattr(model_class.config_class, "mask_token_id"):
+        settings["mask_token_id"] = tokenizer.mask_token_id
+    return model_class._around_encoder(encoder, settings, {}).eval(), tokenizer

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import torch
@@ -27,30 +27,53 @@ def static_encoder(path: Path, texts: Iterable[str]) -> tuple[WordVectorsModel, 
     A word that the file lacks starts from its lower-case form, or else at random. If it also occurs only once, it is
     left unknown, which gives the unknown token something to learn from.
     """
-    splitter = pre_tokenizers.Split(Regex(_TOKEN), "removed", invert=True)
-    counts = Counter(token for text in texts for token, _ in splitter.pre_tokenize_str(text))
+    counts = _count_tokens(texts)
     words, vectors = read_word_vectors(path, {*counts, *map(str.lower, counts)})
-    rows, is_cased = {word: row for row, word in enumerate(words)}, any(word.istitle() for word in words)
+    rows = {word: row for row, word in enumerate(words)}
+    is_cased = any(word.istitle() for word in words)
     if not is_cased:
         counts = Counter(map(str.lower, counts.elements()))
-    has_vector = {word: word in rows or word.lower() in rows for word in counts}
-    covered = sum(count for word, count in counts.items() if has_vector[word]) / max(counts.total(), 1)
+
+    with_vector = {word for word in counts if word in rows or word.lower() in rows}
+    covered = sum(counts[word] for word in with_vector) / max(counts.total(), 1)
     logger.warning("%s has vectors for %.0f%% of the training text.", path, 100 * covered)
-    vocabulary = [*_SPECIAL.values(), *words, *(word for word in counts if has_vector[word] or counts[word] > 1)]
-    ids = {word: index for index, word in enumerate(dict.fromkeys(vocabulary))}
 
-    encoder = WordVectorsModel(WordVectorsConfig(vocab_size=len(ids), hidden_size=vectors.shape[1]))
-    sources = torch.tensor([rows.get(word, rows.get(word.lower(), -1)) for word in ids])
-    with torch.no_grad():
-        table = encoder.embeddings.weight.uniform_(-UNKNOWN_RANGE, UNKNOWN_RANGE)
-        table[sources >= 0] = vectors[sources[sources >= 0]]
-        table[encoder.config.pad_token_id] = 0
+    training_words = [word for word, count in counts.items() if word in with_vector or count > 1]
+    vocabulary = list(dict.fromkeys([*_SPECIAL.values(), *words, *training_words]))
+    return _make_encoder(vocabulary, rows, vectors), _make_tokenizer(vocabulary, is_cased)
 
+
+def _splitter() -> pre_tokenizers.PreTokenizer:
+    return pre_tokenizers.Split(Regex(_TOKEN), "removed", invert=True)
+
+
+def _count_tokens(texts: Iterable[str]) -> Counter[str]:
+    splitter = _splitter()
+    counts: Counter[str] = Counter()
+    for text in texts:
+        counts.update(token for token, _ in splitter.pre_tokenize_str(text))
+    return counts
+
+
+@torch.no_grad()
+def _make_encoder(vocabulary: Sequence[str], rows: Mapping[str, int], vectors: torch.Tensor) -> WordVectorsModel:
+    """`rows` gives the row of `vectors` for each word that has one."""
+    encoder = WordVectorsModel(WordVectorsConfig(vocab_size=len(vocabulary), hidden_size=vectors.shape[1]))
+    sources = torch.tensor([rows.get(word, rows.get(word.lower(), -1)) for word in vocabulary])
+    has_vector = sources >= 0
+    table = encoder.embeddings.weight.uniform_(-UNKNOWN_RANGE, UNKNOWN_RANGE)
+    table[has_vector] = vectors[sources[has_vector]]
+    table[encoder.config.pad_token_id] = 0
+    return encoder
+
+
+def _make_tokenizer(vocabulary: Sequence[str], is_cased: bool) -> PreTrainedTokenizerFast:
+    ids = {word: index for index, word in enumerate(vocabulary)}
     core = Tokenizer(models.WordLevel(ids, unk_token=_SPECIAL["unk_token"]))
-    core.pre_tokenizer = splitter
+    core.pre_tokenizer = _splitter()
     if not is_cased:
         core.normalizer = normalizers.Lowercase()
     edges = [(token, ids[token]) for token in ("<s>", "</s>")]
     core.post_processor = processors.TemplateProcessing(single="<s> $A </s>", special_tokens=edges)
     names = ["input_ids", "attention_mask"]
-    return encoder, PreTrainedTokenizerFast(tokenizer_object=core, model_input_names=names, **_SPECIAL)
+    return PreTrainedTokenizerFast(tokenizer_object=core, model_input_names=names, **_SPECIAL)

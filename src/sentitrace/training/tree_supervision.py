@@ -3,40 +3,58 @@
 import random
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+
+import torch
 
 from ..common.errors import InputError
 from ..corpora.examples import Example
-from ..inference.predictor import WindowReader
+from ..inference.notices import UNTRAINED_TREES
+from ..inference.predictor import Predictor
 from ..loading.models import load_model
+from ..modeling.torch_backend import TorchBackend
+from ..tokenization_tree.features import Features
+from ..tokenization_tree.trees import Tree
 
 
 def thin_labels(examples: Sequence[Example], share: float, seed: int) -> list[Example]:
     """Keep each label below a root with probability `share`. Under one seed, a larger share keeps a superset."""
-    draws, thinned = random.Random(seed), []
+    draws = random.Random(seed)
+    thinned = []
     for example in examples:
-        if tree := example.tree:
-            root = tree.root
-            labels = (
-                label if draws.random() < share or node == root else None for node, label in enumerate(tree.labels)
-            )
-            example = replace(example, tree=replace(tree, labels=tuple(labels)))
+        if example.tree:
+            example = replace(example, tree=_thin_tree(example.tree, share, draws))
         thinned.append(example)
     return thinned
 
 
-def parse_texts(name: str, examples: Sequence[Example], device: Any, batch_size: int) -> dict[str, dict[str, Any]]:
+def _thin_tree(tree: Tree, share: float, draws: random.Random) -> Tree:
+    root = tree.root
+    labels = []
+    for node, label in enumerate(tree.labels):
+        is_kept = draws.random() < share or node == root
+        labels.append(label if is_kept else None)
+    return replace(tree, labels=tuple(labels))
+
+
+def parse_texts(name: str, examples: Sequence[Example], device: torch.device, batch_size: int) -> dict[str, Features]:
     """The `node_spans` and `node_children` that the model `name` gives each text that has no tree and fits a window."""
     model, tokenizer = load_model(name)
-    if model.config.model_type != "sentibert" or not model.span_scorer.is_trained.all():
+    parser = Predictor(TorchBackend(model.to(device)), tokenizer, batch_size)
+    if not parser.info.has_trees or UNTRAINED_TREES in parser.info.notices:
         raise InputError(f"--parser needs a SentiBERT model that has learned from trees, which '{name}' is not.")
-    reader, parses = WindowReader(model.to(device), tokenizer), {}
-    texts = sorted({example.text for example in examples if example.tree is None}, key=lambda text: (len(text), text))
+    distinct = {example.text for example in examples if example.tree is None}
+    texts = sorted(distinct, key=lambda text: (len(text), text))
+    parses = {}
     for start in range(0, len(texts), batch_size):
-        read = ((text, reader.windows(text)) for text in texts[start : start + batch_size])
-        windows = {text: own[0] for text, own in read if len(own) == 1}
-        reader.run(windows.values(), batch_size)
-        for text, window in windows.items():
-            count = 2 * len(window.words) - 1
-            parses[text] = {name: window.output[name][:count].tolist() for name in ("node_spans", "node_children")}
+        parses.update(_parse_batch(parser, texts[start : start + batch_size]))
+    return parses
+
+
+def _parse_batch(parser: Predictor, texts: Sequence[str]) -> dict[str, Features]:
+    whole_texts = [windows[0] for windows in map(parser.reader.windows, texts) if len(windows) == 1]
+    parses = {}
+    for window, output in zip(whole_texts, parser.run(whole_texts), strict=True):
+        tree = output.tree
+        if tree is not None:
+            parses[window.text] = {"node_spans": tree.spans.tolist(), "node_children": tree.children.tolist()}
     return parses

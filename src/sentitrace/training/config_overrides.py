@@ -1,0 +1,62 @@
+"""--config_overrides: reading them, and applying them to a trained model."""
+
+import json
+from dataclasses import fields
+
+import torch
+
+from ..common.errors import InputError
+from ..configuration.configuration_base import SentiTraceConfig
+from ..modeling.modeling_base import SentiTracePreTrainedModel
+
+# Values of a config's fields, by name.
+Settings = dict[str, object]
+
+_NOT_OVERRIDABLE = ("effect_head_size", "format_version", "id2label", "label2id", "label_values", "text_config")
+
+
+def parse_overrides(text: str | None, config_class: type[SentiTraceConfig]) -> Settings:
+    """Read text such as "head_size=128,masked_lm=true". Each value must have the type of its field's default."""
+    if not text:
+        return {}
+    defaults = {field.name: field.default for field in fields(config_class) if field.name not in _NOT_OVERRIDABLE}
+    overrides = {}
+    for item in text.split(","):
+        name, _, written = map(str.strip, item.partition("="))
+        if not isinstance(defaults.get(name), bool | int | float | str):
+            raise InputError(f"--config_overrides: {name!r} is not a setting of {config_class.__name__}.")
+        overrides[name] = _parse_value(name, written, defaults[name])
+    return overrides
+
+
+def _parse_value(name: str, written: str, default: object) -> object:
+    if isinstance(default, str):
+        return written
+    try:
+        value = json.loads(written.lower())
+    except json.JSONDecodeError:
+        value = None
+    allowed_types = (int, float) if isinstance(default, float) else (type(default),)
+    if type(value) not in allowed_types:
+        raise InputError(f"--config_overrides: {name} takes a value like {json.dumps(default)}, not {written!r}.")
+    return value
+
+
+def reconfigure(
+    model: SentiTracePreTrainedModel, overrides: Settings, mask_token_id: int | None
+) -> SentiTracePreTrainedModel:
+    """The same weights under a changed config. Only the masked language modelling head may come or go."""
+    model.config.update(overrides)
+    if overrides.get("masked_lm"):
+        model.config.mask_token_id = mask_token_id
+    changed = type(model)(model.config, model.encoder)
+    if _lasting_shapes(changed) != _lasting_shapes(model):
+        raise InputError(
+            "--config_overrides cannot change the size of a trained model. Start from its encoder instead."
+        )
+    changed.load_state_dict(model.state_dict(), strict=False)
+    return changed
+
+
+def _lasting_shapes(model: SentiTracePreTrainedModel) -> dict[str, torch.Size]:
+    return {name: tensor.shape for name, tensor in model.state_dict().items() if not name.startswith("masked_lm_head.")}

@@ -1,0 +1,55 @@
+"""The steps that fit heads on the frozen model, after any training.
+
+Each head has a flag in `RunArguments.fits_heads`, a check in `check_head_data` and a step in `fit_heads`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from ..loading.adapters import ADAPTER_FILE, read_lora
+from .heads.effects import check_enough_text, fit_effects
+from .options import Options
+from .outputs import report, save_model
+from .run_arguments import RunArguments
+from .run_data import RunData
+from .run_model import RunModel
+from .starting_model import starting_folder
+
+
+def check_head_data(run: RunArguments, current: RunModel, data: RunData) -> None:
+    """Refuse, before any training, data that a head could not be fitted on."""
+    if run.fit_effects:
+        check_enough_text(current.explainer(run.per_device_eval_batch_size).reader, data.training_texts)
+
+
+def fit_heads(run: RunArguments, current: RunModel, data: RunData) -> None:
+    """Fit each head that was asked for."""
+    if run.fit_effects:
+        _save_head(run, current, "effects", _fit_effect_head(run, current, data))
+
+
+def _fit_effect_head(run: RunArguments, current: RunModel, data: RunData) -> dict[str, float]:
+    tokenizer = current.processor.tokenizer
+    # Autocast's cache would go on serving a head's first weights while it is being fitted.
+    with torch.autocast(run.device.type, torch.bfloat16, enabled=run.bf16, cache_enabled=False):
+        return fit_effects(current.model, tokenizer, data.training_texts, run.per_device_eval_batch_size, run.seed)
+
+
+def _save_head(run: RunArguments, current: RunModel, stage: str, metrics: Mapping[str, float]) -> None:
+    """The results come last, so that their file means that the head is saved."""
+    save_model(run, current)
+    report(run, stage, metrics)
+
+
+def prepare_untrained(options: Options, current: RunModel) -> RunModel:
+    """For a run that only fits heads: check that it overwrites no other model, and find the model's LoRA factors."""
+    source = starting_folder(options.model)
+    out = Path(options.run.output_dir)
+    starts_from_out = source.resolve() in (out.resolve(), out.resolve() / "adapter")
+    is_in_place = starts_from_out and not (out / ADAPTER_FILE).exists()
+    if (out / "config.json").exists() and not is_in_place:
+        raise FileExistsError(f"{out} already holds a model. Choose another --output_dir.")
+    return replace(current, lora=read_lora(out / "adapter" if is_in_place else source))

@@ -1,0 +1,53 @@
+"""Reads a run's command line."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NoReturn
+
+from transformers import HfArgumentParser
+
+from ..common.errors import InputError
+from .arguments import DataArguments, ModelArguments
+from .run_arguments import RunArguments
+
+
+@dataclass(frozen=True)
+class Options:
+    """A run's three groups of arguments, and the command line that gave them."""
+
+    model: ModelArguments
+    data: DataArguments
+    run: RunArguments
+    argv: tuple[str, ...]
+
+
+class _Parser(HfArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+@contextmanager
+def blaming_options() -> Iterator[None]:
+    """For a library's call that checks the user's options: its ValueError is the user's mistake."""
+    try:
+        yield
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
+def parse_options(argv: Sequence[str]) -> Options:
+    """Parse the flags, and refuse a run that has nothing to do."""
+    parser = _Parser(
+        (ModelArguments, DataArguments, RunArguments),
+        prog="sentitrace train",
+        usage="%(prog)s [options]",
+        description="The training program: train, fit word effects, validate and predict.",
+    )
+    with blaming_options():
+        model, data, run = parser.parse_args_into_dataclasses(list(argv), look_for_args_file=False)
+    if not (run.changes_model or run.do_eval or run.do_predict):
+        raise InputError("There is nothing to do. Give --do_train, --fit_effects, --do_eval or --do_predict.")
+    return Options(model, data, run, tuple(argv))

@@ -1,0 +1,65 @@
+"""A run's data, in its model's terms. Each kind of training file is read in `prepare_data`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..corpora.examples import Corpus, Example, rename_labels
+from ..corpora.tasks import check_task_suits, task_measure
+from ..evaluation.label_matching import LabelMatcher, match_labels
+from ..inference.backend import ModelInfo
+from .options import Options
+from .sources import Source, read_sources
+from .tree_supervision import thin_labels
+
+
+@dataclass(frozen=True)
+class Split:
+    """Examples, and how a prediction is compared with their labels."""
+
+    examples: list[Example]
+    matcher: LabelMatcher
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunData:
+    """All that a run learns from and is scored on. A split that it does not need is empty.
+
+    Attributes:
+        train: The main data's training examples, and those of `sources`.
+        sources: The --extra_files.
+    """
+
+    train: list[Example]
+    validation: Split
+    test: Split
+    sources: list[Source]
+
+    @property
+    def training_texts(self) -> list[str]:
+        """The texts of `train`."""
+        return [example.text for example in self.train]
+
+
+def prepare_data(options: Options, corpus: Corpus, info: ModelInfo) -> RunData:
+    """Match the main data's labels with the model's classes, and read the files that train beside it."""
+    check_task_suits(options.data.task_name, has_trees=info.has_trees)
+    train = _match(corpus.splits.get("train", []), options, info).examples
+    validation = _match(corpus.splits.get("validation", []), options, info)
+    test = _match(corpus.splits.get("test", []), options, info)
+
+    sources = read_sources(options.data, info, options.run.seed)
+    for source in sources:
+        train += source.train
+    if options.data.phrase_label_share < 1:
+        train = thin_labels(train, options.data.phrase_label_share, options.run.seed)
+    return RunData(train=train, validation=validation, test=test, sources=sources)
+
+
+def _match(examples: Sequence[Example], options: Options, info: ModelInfo) -> Split:
+    """A run that trains has taken its classes from the data, so there only a label's spelling may differ."""
+    if options.run.do_train or not examples:
+        matched = rename_labels(examples, info.labels)
+        matcher = LabelMatcher(info)
+    else:
+        matched, matcher = match_labels(info, examples)
+    return Split(matched, replace(matcher, measure=task_measure(options.data.task_name)))
