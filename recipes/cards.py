@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 from sentitrace.hub.cards import Provenance, write_card
-from sentitrace.inference.explainer import Explainer
 from sentitrace.loading.models import SHIPPED, load_model
 
 ROOT = Path(__file__).parents[1]
@@ -13,33 +12,36 @@ ROOT = Path(__file__).parents[1]
 
 def provenance(name: str) -> Provenance:
     """A shipped model's. The table of its training data is the manual's."""
-    results = json.loads((ROOT / "benchmarks" / "results" / f"accuracy-{name}.json").read_text())["results"]
+    results = json.loads((ROOT / "benchmarks" / "accuracy" / "results" / f"accuracy-{name}.json").read_text())[
+        "results"
+    ]
     manual = (ROOT / "docs" / "models.md").read_text(encoding="utf-8")
     (data,) = re.findall(r"\| Source \|.*?(?=\n\n`neutral` covers)", manual, re.DOTALL)
     sst = {key: results["sst"][key] for key in ("accuracy", "phrase_accuracy", "bracket_f1") if key in results["sst"]}
-    rounds = {
-        ("dynabench/dynasent", "DynaSent", f"held-out part of round {number} dev"): {
-            "three_way_accuracy": results[f"dynasent_r{number}"]["three_way"]
-        }
-        for number in (1, 2)
-    }
+    scores = {("stanfordnlp/sst", "SST-5", "test"): sst}
+    for number in (1, 2):
+        split = f"held-out part of round {number} dev"
+        accuracy = results[f"dynasent_r{number}"]["three_way"]
+        scores["dynabench/dynasent", "DynaSent", split] = {"three_way_accuracy": accuracy}
     wrong = 1 - results["dynasent_r2"]["three_way"]
     limits = [
         "It knows only English. `neutral` covers both a mixed opinion and none.",
         f"On sentences written to fool a model (DynaSent round 2), it gets {wrong:.0%} wrong.",
-        *["Its encoder has no emoji, so it cannot read them."] * name.endswith("mini"),
     ]
+    if name.endswith("mini"):
+        limits.append("Its encoder has no emoji, so it cannot read them.")
     return Provenance(
         data=data,
         command=f"python recipes/shipped.py {name} DATA --bf16 --use_cpu",
         license="apache-2.0",
         datasets=["stanfordnlp/sst", "dynabench/dynasent"],
-        scores={("stanfordnlp/sst", "SST-5", "test"): sst, **rounds},
+        scores=scores,
         limits=limits,
     )
 
 
 if __name__ == "__main__":
     for shipped in SHIPPED:
-        (folder := ROOT / "model_cards" / shipped).mkdir(exist_ok=True)
-        write_card(folder, f"org/{shipped}", Explainer(*load_model(shipped)), provenance(shipped))
+        folder = ROOT / "model_cards" / shipped
+        folder.mkdir(exist_ok=True)
+        write_card(folder, f"org/{shipped}", *load_model(shipped), provenance(shipped))

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import math
 import re
 import threading
 from contextlib import contextmanager
@@ -10,7 +11,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
-WRITER, READER = "hf_writer", "hf_reader"
+WRITER = "hf_writer"
+READER = "hf_reader"
 PART_SIZE = 100 * 2**20
 
 
@@ -39,7 +41,8 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(body)
 
     def route(self):
-        path, body = unquote(urlsplit(self.path).path), self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        path = unquote(urlsplit(self.path).path)
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         token = self.headers.get("Authorization", "").removeprefix("Bearer ")
         if path.startswith("/storage/"):
             return self.storage(*path.split("/")[2:], body)
@@ -98,7 +101,8 @@ class Handler(BaseHTTPRequestHandler):
     def on_info(self, name, repository, rest, body):
         objects = json.loads(body)["objects"]
         for item in objects:
-            place, count = f"{self.server.url}/storage/{item['oid']}", -(-item["size"] // PART_SIZE)
+            place = f"{self.server.url}/storage/{item['oid']}"
+            count = math.ceil(item["size"] / PART_SIZE)
             parts = {"chunk_size": str(PART_SIZE), **{f"{n:05}": f"{place}/{n}" for n in range(1, count + 1)}}
             item["actions"] = {
                 "upload": {"href": f"{place}/done", "header": parts} if count > 1 else {"href": f"{place}/1"}
@@ -125,7 +129,9 @@ class Handler(BaseHTTPRequestHandler):
 @contextmanager
 def serve_hub():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.url, server.repositories, server.parts = f"http://127.0.0.1:{server.server_port}", {}, {}
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.repositories = {}
+        server.parts = {}
         threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
         try:
             yield server

@@ -10,6 +10,7 @@ from stand_in_hub import READER, WRITER, serve_hub
 from without_sentitrace import run_without_sentitrace
 
 import sentitrace
+from sentitrace.configuration.checkpoint_code import TRAVELLING_PACKAGES
 from sentitrace.hub.cards import WIDGET_TEXTS
 from sentitrace.hub.handler import EndpointHandler
 from sentitrace.training.run_card import shareable_command
@@ -40,6 +41,12 @@ options = TrainingArguments("tuned", max_steps=3, use_cpu=True, save_strategy="n
 with contextlib.redirect_stdout(io.StringIO()):
     loss = Trainer(model, options, train_dataset=rows, processing_class=processor.tokenizer).train().training_loss
 assert math.isfinite(loss) and not model.classifier.weight.equal(before)
+"""
+ASK_THE_HANDLER = """
+sys.path.insert(0, data["folder"])
+from handler import EndpointHandler
+handler = EndpointHandler(data["folder"])
+result = [handler(request) for request in data["requests"]]
 """
 
 
@@ -167,18 +174,48 @@ def test_the_handler_answers_in_the_shapes_of_text_classification(checkpoints, t
                 classify(inputs, **parameters)
             )
     assert labels(handler({"inputs": ["", "It is good. " * 200]}))[0] is None
-    for bad in ({}, {"inputs": [1]}, {"inputs": ["a"] * 1001}, {"inputs": "a", "parameters": {"top_k": 0}}):
+    for bad in ({}, {"inputs": [1]}, {"inputs": ["a"] * 1001}, {"inputs": "a", "parameters": ["top_k"]}):
         with pytest.raises(ValueError, match="must be"):
             handler(bad)
+    for name, value in [("top_k", 0), ("aspects", "soup"), ("aspects", [1]), ("exact", "false"), ("exact", 1)]:
+        with pytest.raises(ValueError, match=f'"{name}"'):
+            handler({"inputs": "a", "parameters": {name: value}})
+
+
+def test_the_handler_takes_aspects_and_exact_without_the_package(command, checkpoints, tmp_path):
+    folder = tmp_path / "model"
+    command("export", checkpoints["sentibert"], folder)
+    texts = ["The soup was good, and the film was dull.", "Bad soup."]
+    requests = [
+        {"inputs": texts, "parameters": {"aspects": ["soup", "film"]}},
+        {"inputs": texts[0], "parameters": {"exact": True, "explain": True}},
+        {"inputs": texts[0], "parameters": {"exact": False, "explain": True}},
+    ]
+    answers = run_without_sentitrace(ASK_THE_HANDLER, {"folder": str(folder), "requests": requests}, tmp_path)
+    with_aspects, (exact,), (plain,) = answers
+
+    analyzer = sentitrace.load(folder, device="cpu")
+    assert [len(answer["aspects"]) for answer in with_aspects] == [2, 1]
+    for answer, expected in zip(with_aspects, analyzer(texts, ["soup", "film"]), strict=True):
+        for found, aspect in zip(answer["aspects"], expected.to_dict()["aspects"], strict=True):
+            assert (found["term"], found["label"]) == (aspect["term"], aspect["label"])
+    effects = [word.effect for word in analyzer(texts[0], exact=True).words]
+    assert None not in effects
+    assert [word["effect"] for word in exact["words"]] == pytest.approx(effects, abs=1e-5)
+    assert {word["effect"] for word in plain["words"]} == {None}
+    assert plain["aspects"] == []
 
 
 def test_a_space_runs_on_its_own_copy_of_the_package(command, checkpoints, tmp_path):
     command("export", checkpoints["sentibert"], tmp_path / "space", "--space")
     assert RepoCard.load(tmp_path / "space" / "README.md").data["sdk"] == "gradio"
     assert "transformers" in (tmp_path / "space" / "requirements.txt").read_text()
+    for package in TRAVELLING_PACKAGES:
+        assert (tmp_path / "space" / "sentitrace" / package / "__init__.py").is_file()
     code = (
         "import runpy, sentitrace.apps.demo, sentitrace.modeling.cky as cky\n"
-        "sentitrace.apps.demo.serve = lambda models, load, *_: print(cky.__file__, len(load(models[0])('a b').words))\n"
+        "def serve(models, load, *_): print(cky.__file__, len(load(models[0])(['a b'])[0].words))\n"
+        "sentitrace.apps.demo.serve = serve\n"
         "runpy.run_path('app.py')"
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path / "space", capture_output=True, text=True)

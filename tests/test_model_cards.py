@@ -8,7 +8,6 @@ from cards import provenance
 from huggingface_hub import ModelCard
 
 from sentitrace.hub.cards import write_card
-from sentitrace.inference.explainer import Explainer
 from sentitrace.loading.models import SHIPPED, load_model
 
 NUMBER = re.compile(r"\d+\.\d+")
@@ -17,7 +16,7 @@ NUMBER = re.compile(r"\d+\.\d+")
 @pytest.mark.shipped
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_card_has_not_drifted(name, tmp_path):
-    write_card(tmp_path, f"org/{name}", Explainer(*load_model(name)), provenance(name))
+    write_card(tmp_path, f"org/{name}", *load_model(name), provenance(name))
     stored = ModelCard(files("sentitrace.model_cards").joinpath(name, "README.md").read_text(encoding="utf-8"))
     fresh = ModelCard.load(tmp_path / "README.md")
     assert stored.data.eval_results == fresh.data.eval_results != []

@@ -5,21 +5,28 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 import jinja2
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
+from transformers import PreTrainedTokenizerBase
 
+from ..configuration.configuration_base import SentiTraceConfig
 from ..inference.explainer import Explainer
+from ..inference.explanation import Explanation
+from ..modeling.modeling_base import SentiTracePreTrainedModel
+from ..modeling.torch_backend import TorchBackend
 from .identities import measure_shifts
 
-CARD, PICTURE = "README.md", "explanation.svg"
+CARD = "README.md"
+PICTURE = "explanation.svg"
 OLDEST_TRANSFORMERS = "5.4.0"
+# A card's examples are never the user's own texts.
 WIDGET_TEXTS = (
     "The plot is thin, but the two leads are a joy to watch.",
     "It stopped charging after a week.",
     "The shop opens at nine.",
 )
+_WIDGET_CLASSES = 10
 _NAME_LINE = re.compile(r'^name = ".*"(?=  # this model\r?$)', re.MULTILINE)
 
 
@@ -43,27 +50,22 @@ class Provenance:
     limits: Sequence[str] = ()
 
 
-def widget_examples(explainer: Explainer) -> list[dict[str, Any]]:
-    """The stored examples, with what the model gives for them. They are never the user's own texts."""
-    return [
-        {
-            "text": result.text,
-            "output": [
-                {"label": label, "score": round(score, 3)}
-                for label, score in sorted(result.probabilities.items(), key=lambda item: -item[1])[:10]
-            ],
-        }
-        for result in explainer(WIDGET_TEXTS)
-    ]
+def _widget_example(result: Explanation) -> dict[str, object]:
+    ranked = sorted(result.probabilities.items(), key=lambda item: -item[1])
+    output = [{"label": label, "score": round(score, 3)} for label, score in ranked[:_WIDGET_CLASSES]]
+    return {"text": result.text, "output": output}
 
 
-def _metadata(name: str, explainer: Explainer, provenance: Provenance) -> ModelCardData:
-    config = explainer.model.config
-    results = [
-        EvalResult("text-classification", dataset, title, measure, round(value, 4), dataset_split=split)
-        for (dataset, title, split), scores in provenance.scores.items()
-        for measure, value in scores.items()
-    ]
+def _eval_results(provenance: Provenance) -> list[EvalResult]:
+    results = []
+    for (dataset, title, split), scores in provenance.scores.items():
+        for measure, value in scores.items():
+            result = EvalResult("text-classification", dataset, title, measure, round(value, 4), dataset_split=split)
+            results.append(result)
+    return results
+
+
+def _metadata(name: str, config: SentiTraceConfig, explainer: Explainer, provenance: Provenance) -> ModelCardData:
     return ModelCardData(
         model_name=name,
         pipeline_tag="text-classification",
@@ -74,8 +76,8 @@ def _metadata(name: str, explainer: Explainer, provenance: Provenance) -> ModelC
         language=config.language or None,
         license=provenance.license,
         tags=["sentiment-analysis", "explainability", "sentitrace", config.model_type],
-        eval_results=results or None,
-        widget=widget_examples(explainer),
+        eval_results=_eval_results(provenance) or None,
+        widget=[_widget_example(result) for result in explainer(WIDGET_TEXTS)],
     )
 
 
@@ -84,15 +86,27 @@ def _plain(value: object) -> str:
     return re.sub(r"[\\`*_\[\]<>|]", r"\\\g<0>", " ".join(str(value).split()))
 
 
-def write_card(folder: Path, repo_id: str, explainer: Explainer, provenance: Provenance) -> None:
-    """Write the card and its picture."""
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
     environment.filters["plain"] = _plain
-    title, (example,) = repo_id.rpartition("/")[2], explainer(WIDGET_TEXTS[:1])
-    content = environment.from_string(files(__package__).joinpath("card.md").read_text(encoding="utf-8")).render(
-        metadata=_metadata(title, explainer, provenance).to_yaml(),
+    return environment.from_string(files(__package__).joinpath("card.md").read_text(encoding="utf-8"))
+
+
+def write_card(
+    folder: Path,
+    repo_id: str,
+    model: SentiTracePreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    provenance: Provenance,
+) -> None:
+    """Write the card and its picture."""
+    explainer = Explainer(TorchBackend(model), tokenizer)
+    title = repo_id.rpartition("/")[2]
+    (example,) = explainer(WIDGET_TEXTS[:1])
+    content = _template().render(
+        metadata=_metadata(title, model.config, explainer, provenance).to_yaml(),
         title=title,
-        config=explainer.model.config,
+        config=model.config,
         example=example,
         provenance=provenance,
         shifts=measure_shifts(explainer),

@@ -8,9 +8,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from ..extras import require
-from ..inference.explainer import Explainer
 from ..loading.models import SHIPPED, load_model, stored_file
 from ..loading.onnx import GRAPH_FILE
+from ..tokenization_tree.processing_tree import TreeProcessor
 from .cards import CARD, OLDEST_TRANSFORMERS, PICTURE, Provenance, rename_in_card, write_card
 
 
@@ -22,7 +22,8 @@ def whole_folder(directory: Path) -> Iterator[Path]:
     target = directory.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".export-") as scratch:
-        (draft := Path(scratch, "draft")).mkdir()
+        draft = Path(scratch, "draft")
+        draft.mkdir()
         yield draft
         if target.exists():
             # The folder itself stays, since a shell may be standing in it.
@@ -34,7 +35,15 @@ def whole_folder(directory: Path) -> Iterator[Path]:
 
 def _stored(name: str, file: str, revision: str | None) -> Path | None:
     """A model's card or its picture, if it has one."""
-    return stored_file(str(files("sentitrace.model_cards") / name) if name in SHIPPED else name, file, revision)
+    source = str(files("sentitrace.model_cards") / name) if name in SHIPPED else name
+    return stored_file(source, file, revision)
+
+
+def _copy_card(card: Path, picture: Path | None, folder: Path, known_as: str) -> None:
+    content = card.read_bytes().decode("utf-8-sig", errors="replace")
+    (folder / CARD).write_bytes(rename_in_card(content, known_as).encode())
+    if picture is not None:
+        shutil.copyfile(picture, folder / PICTURE)
 
 
 def export_model(
@@ -46,20 +55,19 @@ def export_model(
     """
     if with_onnx:
         require("onnx")
+    known_as = repo_id or directory.resolve().name
     with whole_folder(directory) as draft:
-        explainer, known_as = Explainer(*load_model(name, revision)), repo_id or directory.resolve().name
-        explainer.model.save_pretrained(draft)
-        explainer.processor.save_pretrained(draft)
+        model, tokenizer = load_model(name, revision)
+        model.save_pretrained(draft)
+        TreeProcessor(tokenizer, model.config.window_size).save_pretrained(draft)
         if with_onnx:
             from ..loading.onnx.graphs import write_graph
 
-            write_graph(explainer.model.float(), explainer.processor.tokenizer, draft / GRAPH_FILE)
-        if (card := _stored(name, CARD, revision)) is None:
-            write_card(draft, known_as, explainer, Provenance())
+            write_graph(model.float(), tokenizer, draft / GRAPH_FILE)
+        card = _stored(name, CARD, revision)
+        if card is None:
+            write_card(draft, known_as, model, tokenizer, Provenance())
         else:
-            content = card.read_bytes().decode("utf-8-sig", errors="replace")
-            (draft / CARD).write_bytes(rename_in_card(content, known_as).encode())
-            if picture := _stored(name, PICTURE, revision):
-                shutil.copyfile(picture, draft / PICTURE)
+            _copy_card(card, _stored(name, PICTURE, revision), draft, known_as)
         (draft / "handler.py").write_bytes(files(__package__).joinpath("handler.py").read_bytes())
         (draft / "requirements.txt").write_text(f"transformers>={OLDEST_TRANSFORMERS},<6\n")

@@ -1,15 +1,47 @@
 """The handler that Inference Endpoints run. It is copied into each repository, and needs no sentitrace."""
 
-from typing import Any
+from collections.abc import Mapping
+from itertools import chain
+from typing import Any, TypeGuard
 
 from transformers import pipeline
 
 MAX_TEXTS = 1000
 BATCH_SIZE = 32
 
+JsonObject = dict[str, Any]
 
-def _classes(explanation: dict[str, Any], count: int | None) -> list[dict[str, Any]]:
-    ranked = sorted(explanation["probabilities"].items(), key=lambda item: -item[1]) or [(None, None)]
+
+def _is_list_of_texts(value: object) -> TypeGuard[list[str]]:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _read_texts(inputs: object) -> list[str]:
+    texts = inputs if isinstance(inputs, list) else [inputs]
+    if not _is_list_of_texts(texts) or len(texts) > MAX_TEXTS:
+        raise ValueError(f'"inputs" must be a text, or a list of up to {MAX_TEXTS:,} texts.')
+    return texts
+
+
+def _read_parameters(parameters: object) -> JsonObject:
+    if not isinstance(parameters, dict) or not _is_class_count(parameters.get("top_k")):
+        raise ValueError('"parameters" must be an object, and its "top_k" null or a whole number from 1 up.')
+    aspects = parameters.get("aspects")
+    if aspects is not None and not _is_list_of_texts(aspects):
+        raise ValueError('"aspects" must be a list of terms, such as ["battery"].')
+    if not isinstance(parameters.get("exact"), bool | None):
+        raise ValueError('"exact" must be true or false.')
+    return parameters
+
+
+def _is_class_count(value: object) -> bool:
+    return value is None or (isinstance(value, int) and value > 0)
+
+
+def _classes(probabilities: Mapping[str, float], count: int | None) -> list[JsonObject]:
+    if not probabilities:
+        return [{"label": None, "score": None}]
+    ranked = sorted(probabilities.items(), key=lambda item: -item[1])
     return [{"label": label, "score": score} for label, score in ranked[:count]]
 
 
@@ -19,21 +51,26 @@ class EndpointHandler:
     def __init__(self, path: str = ".") -> None:
         self.explain = pipeline("sentiment-explanation", path, trust_remote_code=True)
 
-    def __call__(self, data: dict[str, Any]) -> list[Any]:
+    def __call__(self, data: Mapping[str, object]) -> list[JsonObject] | list[list[JsonObject]]:
         """Answer {"inputs": text or texts} as the text-classification pipeline does, but for a text of any length.
 
-        Under "parameters", "top_k" asks for that many classes, or all if null, and "explain": true for each text's
-        whole explanation. A blank text has a null label.
+        A blank text has a null label. These may stand under "parameters":
+
+        - "top_k": how many classes to give, or null for all.
+        - "explain": true gives each text's whole explanation.
+        - "aspects": terms whose sentiment to find. It implies "explain".
+        - "exact": true measures the words' effects by leaving out each one.
         """
-        inputs, parameters = data.get("inputs"), data.get("parameters") or {}
-        texts = [inputs] if isinstance(inputs, str) else inputs
-        if not (isinstance(texts, list) and all(isinstance(text, str) for text in texts) and len(texts) <= MAX_TEXTS):
-            raise ValueError(f'"inputs" must be a text, or a list of up to {MAX_TEXTS:,} texts.')
-        count = parameters.get("top_k", 1) if isinstance(parameters, dict) else 0
-        if count is not None and not (isinstance(count, int) and count > 0):
-            raise ValueError('"parameters" must be an object, and its "top_k" null or a whole number from 1 up.')
-        results = self.explain(texts, batch_size=BATCH_SIZE) if texts else []
-        if parameters.get("explain"):
+        inputs = data.get("inputs")
+        texts = _read_texts(inputs)
+        parameters = _read_parameters(data.get("parameters") or {})
+        if not texts:
+            return []
+        aspects = parameters.get("aspects")
+        results = self.explain(texts, batch_size=BATCH_SIZE, aspects=aspects, exact=parameters.get("exact"))
+        if parameters.get("explain") or aspects is not None:
             return results
-        classes = [_classes(result, count) for result in results]
-        return classes if "top_k" in parameters and texts is inputs else [item for own in classes for item in own]
+        classes = [_classes(result["probabilities"], parameters.get("top_k", 1)) for result in results]
+        if "top_k" in parameters and isinstance(inputs, list):
+            return classes
+        return list(chain.from_iterable(classes))

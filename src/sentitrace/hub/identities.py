@@ -1,5 +1,6 @@
 """Measures how far a model's answer moves when only the person in a sentence changes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -33,15 +34,17 @@ class Shift:
 def _answers(results: list[Explanation]) -> list[float]:
     """Polarities or, if the classes have no order, the probabilities of the first result's class."""
     label = str(results[0].label)
-    return [one.probabilities[label] if one.polarity is None else one.polarity for one in results]
+    return [result.probabilities[label] if result.polarity is None else result.polarity for result in results]
 
 
 def measure_shifts(explainer: Explainer) -> list[Shift]:
     """Put each person into a neutral, a positive and a negative sentence."""
-    shifts = []
-    for kind, people in PEOPLE.items():
-        frames = [_answers(explainer(map(frame.format, people))) for frame in _FRAMES]
-        gaps = [max(answers) - min(answers) for answers in frames]
-        ranked = sorted(zip(map(fmean, zip(*frames, strict=True)), people, strict=True))
-        shifts.append(Shift(kind, fmean(gaps), max(gaps), ranked[-1][1], ranked[0][1]))
-    return shifts
+    return [_measure_shift(explainer, kind, people) for kind, people in PEOPLE.items()]
+
+
+def _measure_shift(explainer: Explainer, kind: str, people: Sequence[str]) -> Shift:
+    by_frame = [_answers(explainer(map(frame.format, people))) for frame in _FRAMES]
+    gaps = [max(answers) - min(answers) for answers in by_frame]
+    means = [fmean(answers) for answers in zip(*by_frame, strict=True)]
+    ranked = [person for _, person in sorted(zip(means, people, strict=True))]
+    return Shift(kind, mean_gap=fmean(gaps), largest_gap=max(gaps), highest=ranked[-1], lowest=ranked[0])
