@@ -21,13 +21,19 @@ class Node:
         """The tree in Penn format, with a capital first letter."""
         label = "_" if self.label is None else self.label
         if isinstance(self.parts, str):
-            return f"({label} {self.parts[0].upper() + self.parts[1:] if opens_sentence else self.parts})"
-        return f"({label} {self.parts[0].penn(opens_sentence)} {self.parts[1].penn(False)})"
+            word = self.parts
+            if opens_sentence:
+                word = word[0].upper() + word[1:]
+            return f"({label} {word})"
+        left, right = self.parts
+        return f"({label} {left.penn(opens_sentence)} {right.penn(opens_sentence=False)})"
 
     @property
     def side(self) -> int:
         """-1, 0 or 1."""
-        return 0 if self.label is None else (self.label > NEUTRAL) - (self.label < NEUTRAL)
+        if self.label is None or self.label == NEUTRAL:
+            return 0
+        return 1 if self.label > NEUTRAL else -1
 
 
 def words(text: str, label: int | None = NEUTRAL) -> Node:
@@ -39,9 +45,11 @@ def words(text: str, label: int | None = NEUTRAL) -> Node:
 
 def pair(left: Node | str, right: Node | str, label: int | None) -> Node:
     """Two nodes under one. A string stands for neutral words."""
-    return Node(
-        label, (words(left) if isinstance(left, str) else left, words(right) if isinstance(right, str) else right)
-    )
+    if isinstance(left, str):
+        left = words(left)
+    if isinstance(right, str):
+        right = words(right)
+    return Node(label, (left, right))
 
 
 def before(text: str, node: Node) -> Node:
@@ -80,31 +88,35 @@ class Grammar:
 
     def predicate(self, domain: str, side: int) -> Node:
         """What is said of a thing: an adjective, perhaps negated, or a deed."""
-        kind, verb = self.draws.random(), self.choose("is, was")
+        kind = self.draws.random()
+        verb = self.choose("is, was")
         if kind < 0.2:
             return self.opinion(VOCABULARY["deeds"][domain], side)
         if kind < 0.45:
-            label = 1 if side < 0 else 3
-            denied = self.opinion(
-                {
-                    key: VOCABULARY["qualities"]["any"][key] + ", " + text
-                    for key, text in VOCABULARY["qualities"][domain].items()
-                    if key in "13"
-                },
-                -side,
-            )
-            return pair(pair(verb, words(self.choose("not, n't, n't, never"), None), None), denied, label)
+            denied = self.mild_quality(domain, -side)
+            negation = words(self.choose("not, n't, n't, never"), None)
+            return pair(pair(verb, negation, None), denied, NEUTRAL + side)
         quality = self.quality(domain, side)
         if kind < 0.6 and isinstance(quality.parts, str):
-            quality = pair(
-                self.choose("really, very, so, quite"), quality, quality.label if quality.label in (0, 4) else None
-            )
-            return Node(quality.label if quality.label is not None else NEUTRAL + side, (words(verb), quality))
+            adverb = self.choose("really, very, so, quite")
+            if quality.label in (0, 4):
+                return before(verb, before(adverb, quality))
+            return pair(verb, pair(adverb, quality, None), NEUTRAL + side)
         return before(verb, quality)
+
+    def mild_quality(self, domain: str, side: int) -> Node:
+        """An adjective of class 1 or 3, whose negation is on the other side."""
+        qualities = VOCABULARY["qualities"]
+        table = {}
+        for key, options in qualities[domain].items():
+            if key in ("1", "3"):
+                table[key] = f"{qualities['any'][key]}, {options}"
+        return self.opinion(table, side)
 
     def clause(self, side: int) -> Node:
         """A clause or fragment about one thing. A `side` of 0 gives a plain fact."""
-        (domain, thing), kind = self.topic(), self.draws.random()
+        domain, thing = self.topic()
+        kind = self.draws.random()
         subject = f"{self.choose('the, the, the, their')} {thing}" if kind > 0.4 else f"the {thing}"
         if side == 0:
             return before(subject, words(f"{self.choose('is, was')} {self.choose(VOCABULARY['facts']['any'])}"))
@@ -123,34 +135,33 @@ class Grammar:
             first = pair(first, word, first.label if word in ",;" else None)
         return pair(first, second, label)
 
+    def superlative(self, side: int) -> Node:
+        """Such as "the best soup"."""
+        article = self.choose("the, the, their")
+        adjective = self.choose(VOCABULARY["superlatives"]["good" if side > 0 else "bad"])
+        _, thing = self.topic()
+        return before(article, after(words(adjective, NEUTRAL + 2 * side), thing))
+
     def superlatives(self, side: int) -> Node:
         """One superlative denied, and another granted."""
-        denied, granted = (
-            before(
-                self.choose("the, the, their"),
-                after(
-                    words(self.choose(VOCABULARY["superlatives"]["good" if sign > 0 else "bad"]), NEUTRAL + 2 * sign),
-                    self.topic()[1],
-                ),
-            )
-            for sign in (self.draws.choice([-1, 1]), side)
-        )
+        denied = self.superlative(self.draws.choice([-1, 1]))
+        granted = self.superlative(side)
         first = pair(words("not", None), denied, 1 if denied.side > 0 else NEUTRAL)
         second = before(self.choose("certainly, definitely, surely, probably, clearly"), granted)
         return self.joined(first, ", but", second, NEUTRAL + side)
 
     def sentence(self) -> Node:
         """One clause, or two that agree, contrast or merely stand side by side."""
-        kind, side = self.draws.random(), self.draws.choice([-1, 1])
+        kind = self.draws.random()
+        side = self.draws.choice([-1, 1])
         second = self.clause(side)
         if kind < 0.12:
             body = second
         elif kind < 0.18:
             body = self.superlatives(side)
         elif kind < 0.45:
-            body = self.joined(
-                self.clause(-side), self.draws.choice([", but", ", but", "but", ", yet"]), second, NEUTRAL + side
-            )
+            first = self.clause(-side)
+            body = self.joined(first, self.draws.choice([", but", ", but", "but", ", yet"]), second, NEUTRAL + side)
         elif kind < 0.52:
             concession = before(self.choose("although, while, though"), self.clause(-side))
             body = pair(concession, before(",", second), NEUTRAL + side)

@@ -43,13 +43,15 @@ def vader(path: Path) -> list[tuple[str, float, str]]:
 
 def sides(rows: Sequence[tuple[str, float, str]], polar: float, neutral: float = 0.2) -> list[Row]:
     """The short texts whose valence is at least `polar` either way, or within `neutral`. Those between are unclear."""
-    return shuffled(
-        [
-            (text, "neutral" if abs(valence) <= neutral else "positive" if valence > 0 else "negative")
-            for _, valence, text in rows
-            if not neutral < abs(valence) < polar and len(text) <= 160
-        ]
-    )
+    labelled = []
+    for _, valence, text in rows:
+        if len(text) > 160:
+            continue
+        if abs(valence) <= neutral:
+            labelled.append((text, "neutral"))
+        elif abs(valence) >= polar:
+            labelled.append((text, "positive" if valence > 0 else "negative"))
+    return shuffled(labelled)
 
 
 def short_film_reviews(path: Path) -> list[Row]:
@@ -58,12 +60,17 @@ def short_film_reviews(path: Path) -> list[Row]:
         pairs = defaultdict(list)
         for row in csv.DictReader(file, delimiter="\t"):
             pairs[row["batch_id"]].append((row["Text"], row["Sentiment"].lower()))
-    return [row for pair in pairs.values() if all(len(text) <= 420 for text, _ in pair) for row in pair]
+    rows = []
+    for pair in pairs.values():
+        if all(len(text) <= 420 for text, _ in pair):
+            rows += pair
+    return rows
 
 
 def plain_restaurant_sentences(path: Path) -> list[Row]:
     """SemEval-2014's sentences in which every aspect is positive, or every one negative. For testing only."""
-    lines, signs = path.read_text(encoding="utf-8").splitlines(), defaultdict(set)
+    lines = path.read_text(encoding="utf-8").splitlines()
+    signs = defaultdict(set)
     for sentence, term, sign in zip(lines[::3], lines[1::3], lines[2::3], strict=True):
         signs[" ".join(sentence.replace("$T$", term).split())].add(int(sign))
     return shuffled(
@@ -73,9 +80,14 @@ def plain_restaurant_sentences(path: Path) -> list[Row]:
 
 def prepare(data: Path) -> None:
     """Write every file into runs/data."""
-    domains = data / "domains"
     OUT.mkdir(parents=True, exist_ok=True)
+    write_public(data)
+    write_generated()
 
+
+def write_public(data: Path) -> None:
+    """Write the files that come from the public data sets."""
+    domains = data / "domains"
     for name, held_out in {"dynasent_r1": 600, "dynasent_r2": 240}.items():
         rows = dynasent(domains / f"{name}_dev.jsonl")
         write(f"{name}_test", rows[:held_out])
@@ -90,8 +102,14 @@ def prepare(data: Path) -> None:
     write("film_reviews", short_film_reviews(domains / "cad_imdb_train_paired.tsv")[:240])
     write("restaurants_test", plain_restaurant_sentences(data / "aspects" / "absa14_restaurants_train.txt")[:600])
 
+
+def write_generated() -> None:
+    """Write the files that come from generated/."""
     written = {path.stem: path.read_text(encoding="utf-8").splitlines() for path in sorted(GENERATED.glob("*.txt"))}
-    write("generated_reviews", [(text, label) for label, texts in written.items() for text in texts])
+    reviews = []
+    for label, texts in written.items():
+        reviews += [(text, label) for text in texts]
+    write("generated_reviews", reviews)
     write("generated_patterns", generate_sentences(rounds=10, seed=SEED))
     write("generated_faces", generate_faces(written["neutral"], rounds=6, seed=SEED))
     (OUT / "generated_trees.txt").write_text("\n".join(generate_trees(1500, SEED)) + "\n", encoding="utf-8")

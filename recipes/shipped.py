@@ -47,8 +47,10 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="The folder of the public data sets.")
     arguments, others = parser.parse_known_args()
     prepare(arguments.data)
-    # MiniLM's vocabulary has no emoji, so to it those examples are noise.
-    weights = {file: weight for file, weight in WEIGHTS.items() if not ("faces" in file and "mini" in arguments.name)}
+    weights = dict(WEIGHTS)
+    if "mini" in arguments.name:
+        # MiniLM's vocabulary has no emoji, so to it those examples are noise.
+        del weights["generated_faces.jsonl"]
     out = Path("runs", arguments.name)
     shared = [
         *("--task_name", "sst5", "--data_dir", arguments.data / "sst"),
@@ -56,14 +58,7 @@ def main() -> None:
         *("--seed", SEED, "--output_dir", out, *others),
     ]
     stages = {
-        "train": [
-            *RECIPES[arguments.name].split(),
-            "--augment",
-            "--eval_delay",
-            2,
-            "--average_checkpoints",
-            "--do_train",
-        ],
+        "train": f"{RECIPES[arguments.name]} --augment --eval_delay 2 --average_checkpoints --do_train".split(),
         # Fitting on the adapter means fitting on the weights as they ship, in half precision.
         "effects": ["--model_name_or_path", out / "adapter", "--fit_effects", "--per_device_eval_batch_size", 128],
     }
