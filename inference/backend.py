@@ -23,6 +23,7 @@ class ModelInfo:
         languages: The languages that the model knows, such as "en"; empty if it does not say.
         has_trees: Whether it gives a tree of labelled phrases.
         has_effects: Whether it has an effect head that was fitted on the model as it is now.
+        has_gradients: Whether its answers come from a torch model of ours, whose gradients can be taken.
         layer_count: How many layers of word weights it gives.
         notices: What every result of this model should warn of.
         identity: A digest that differs between backends whose answers differ.
@@ -36,6 +37,7 @@ class ModelInfo:
     languages: tuple[str, ...] = ()
     has_trees: bool = False
     has_effects: bool = False
+    has_gradients: bool = False
     layer_count: int = 0
     notices: tuple[Notice, ...] = ()
     identity: str = ""

@@ -52,7 +52,13 @@ class Explanation(Result):
         return cls(**read_fields(stored))
 
     def to_svg(self) -> str:
-        """A drawing of the words' effects, under SentiBERT's tree or TraceNet's layers of weights."""
+        """A drawing of the words' effects, under SentiBERT's tree or TraceNet's layers of weights.
+
+        Example:
+            >>> import sentitrace
+            >>> sentitrace.load("sentibert-mini")("Not bad.").to_svg()[:4]
+            '<svg'
+        """
         return draw_svg(self)
 
     def _repr_html_(self) -> str:

@@ -84,6 +84,6 @@ def _confidence(probabilities: dict[str, float], polarity: float | None, sentime
         return None
     shares = list(probabilities.values())
     for label_values in (infer_label_values(list(probabilities)), evenly_spaced(len(shares))):
-        if label_values is not None and math.isclose(polarity_of(shares, label_values), polarity, abs_tol=1e-6):
+        if label_values is not None and math.isclose(polarity_of(shares, label_values), polarity, abs_tol=1e-4):
             return side_probabilities(shares, label_values).get(sentiment)
     return None

@@ -123,7 +123,15 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         return super().from_pretrained(name, *args, **kwargs)
 
     def replace_classifier(self, labels: Sequence[str], label_values: LabelValues = "infer") -> None:
-        """Start on new classes, keeping everything but the classifier. `label_values` is as in the config."""
+        """Start on new classes, keeping everything but the classifier. `label_values` is as in the config.
+
+        Example:
+            >>> import sentitrace
+            >>> model = sentitrace.load("sentibert-mini").model
+            >>> model.replace_classifier(["bad", "good"])
+            >>> model.config.label_values
+            [-1.0, 1.0]
+        """
         self.config.set_labels(labels, label_values)
         classifier = self._new_classifier().to(self.classifier.weight)
         with torch.no_grad():

@@ -71,6 +71,7 @@ class TorchBackend:
             languages=(config.language,) if config.language else (),
             has_trees=config.has_trees,
             has_effects=has_effects,
+            has_gradients=True,
             layer_count=config.layer_count,
             notices=tuple(notices),
             identity=self._identity(current),

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from deciding_word import fitted, runs  # noqa: F401
 from hypothesis import settings
 from tiny import MODELS, TREES, make_model, save_encoder
 

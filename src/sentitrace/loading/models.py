@@ -83,7 +83,7 @@ def load_model(
         raise FileError(f"The weights of '{name}' are damaged: {error}") from error
     if missing := sorted(report["missing_keys"]):
         raise FileError(f"'{name}' lacks {len(missing)} of its weights, such as {missing[0]}.")
-    return model, _load_tokenizer(name, revision)
+    return model, _load_tokenizer(source, revision)
 
 
 def _load_tokenizer(name: str | os.PathLike[str], revision: str | None) -> PreTrainedTokenizerBase:

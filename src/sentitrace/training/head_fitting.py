@@ -7,8 +7,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import torch
-
 from ..loading.adapters import ADAPTER_FILE, read_lora
 from .heads.effects import check_enough_text, fit_effects
 from .options import Options
@@ -33,9 +31,8 @@ def fit_heads(run: RunArguments, current: RunModel, data: RunData) -> None:
 
 def _fit_effect_head(run: RunArguments, current: RunModel, data: RunData) -> dict[str, float]:
     tokenizer = current.processor.tokenizer
-    # Autocast's cache would go on serving a head's first weights while it is being fitted.
-    with torch.autocast(run.device.type, torch.bfloat16, enabled=run.bf16, cache_enabled=False):
-        return fit_effects(current.model, tokenizer, data.training_texts, run.per_device_eval_batch_size, run.seed)
+    batch_size = run.per_device_eval_batch_size
+    return fit_effects(current.model, tokenizer, data.training_texts, batch_size, run.seed, run.bf16)
 
 
 def _save_head(run: RunArguments, current: RunModel, stage: str, metrics: Mapping[str, float]) -> None:

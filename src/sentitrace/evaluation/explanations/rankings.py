@@ -153,11 +153,6 @@ def can_explain(explainer: Explainer) -> bool:
     return isinstance(explainer.backend, TorchBackend)
 
 
-def _has_gradients(explainer: Explainer) -> bool:
-    # A subclass runs the encoder outside torch, so the model's gradients are not those of its answers.
-    return type(explainer.backend) is TorchBackend
-
-
 def available_methods(explainer: Explainer) -> dict[str, Method]:
     """Every method that suits the model and is installed, by name."""
     methods: dict[str, Method] = {}
@@ -167,7 +162,7 @@ def available_methods(explainer: Explainer) -> dict[str, Method]:
         methods[f"locator_{layer + 1}"] = partial(_locator, layer)
     methods["random"] = _case_by_case(_random)
     methods["leave_one_out"] = _leave_one_out
-    if _has_gradients(explainer) and find_spec(PEERS["integrated_gradients"]):
+    if explainer.info.has_gradients and find_spec(PEERS["integrated_gradients"]):
         methods["integrated_gradients"] = _case_by_case(_integrated_gradients)
     if find_spec(PEERS["shap"]):
         methods["shap"] = _case_by_case(_shap)

@@ -45,7 +45,7 @@ class OnnxBackend(TorchBackend):
     def info(self) -> ModelInfo:
         """The model's. Its identity differs, since int8 changes the answers a little."""
         info = super().info
-        return replace(info, identity=f"{info.identity}-{self.digest}")
+        return replace(info, has_gradients=False, identity=f"{info.identity}-{self.digest}")
 
     def encode(self, batch: WindowBatch) -> Sequence[torch.Tensor]:
         """The embeddings, the middle layer and the last layer, which are all that the layers above them read."""

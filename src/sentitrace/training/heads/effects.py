@@ -60,12 +60,21 @@ def check_enough_text(reader: TextReader, texts: Sequence[str]) -> None:
 
 
 def fit_effects(
-    model: SentiTracePreTrainedModel, tokenizer: Tokenizer, texts: Sequence[str], batch_size: int, seed: int
+    model: SentiTracePreTrainedModel,
+    tokenizer: Tokenizer,
+    texts: Sequence[str],
+    batch_size: int,
+    seed: int,
+    bf16: bool = False,
 ) -> dict[str, float]:
-    """Fit a new effect head, and TraceNet's last locator. Returns the figures of the fit."""
+    """Fit a new effect head, and TraceNet's last locator. Returns the figures of the fit.
+
+    `bf16` measures the deletions in that precision. The heads are always fitted in the model's own.
+    """
     predictor = Predictor(TorchBackend(model.eval()), tokenizer, batch_size)
     check_enough_text(predictor.reader, texts)
-    examples = _measure_deletions(model, predictor, _sample_windows(predictor.reader, texts, seed), seed)
+    with torch.autocast(model.device.type, torch.bfloat16, enabled=bf16):
+        examples = _measure_deletions(model, predictor, _sample_windows(predictor.reader, texts, seed), seed)
 
     torch.manual_seed(seed)
     head = model._new_effect_head(HEAD_SIZE)
