@@ -10,6 +10,8 @@ from sentitrace.evaluation.explanations import rankings
 from sentitrace.evaluation.explanations.faithfulness import average_precision, choose_cases
 from sentitrace.loading.choice import ModelChoice
 
+TEXT = "it is the good soup and it is the film"
+
 
 def test_average_precision():
     assert average_precision([2, 0, 1], [False, True, True]) == pytest.approx((1 + 2 / 3) / 2)
