@@ -4,6 +4,7 @@ import argparse
 import json
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from prepare_data import OUT, SEED, prepare
@@ -57,7 +58,7 @@ def main() -> None:
         *("--extra_files", *(OUT / file for file in weights), "--extra_weights", *weights.values()),
         *("--seed", SEED, "--output_dir", out, *others),
     ]
-    stages = {
+    stages: dict[str, Sequence[object]] = {
         "train": f"{RECIPES[arguments.name]} --augment --eval_delay 2 --average_checkpoints --do_train".split(),
         # Fitting on the adapter means fitting on the weights as they ship, in half precision.
         "effects": ["--model_name_or_path", out / "adapter", "--fit_effects", "--per_device_eval_batch_size", 128],
