@@ -38,9 +38,15 @@ def _correlation_with_stars() -> str:
     return decimal(Recorded.load(accuracy.RESULTS, f"long-reviews-{_DEFAULT}")["spearman"])
 
 
+def _opinion_f1(measure: str) -> str:
+    return decimal(100 * Recorded.load(accuracy.RESULTS, f"opinions-test-{_DEFAULT}")[f"mean/{measure}"], 0)
+
+
 FIGURES: dict[str, Callable[[], str]] = {
     "effects-cost": partial(_cost, "effects", max, digits=2),
     "shap-cost": partial(_cost, "shap", min, digits=0),
     "speed-against-stock": _speed_against_stock,
+    "target-f1": partial(_opinion_f1, "target_f1"),
+    "triplet-f1": partial(_opinion_f1, "triplet_f1"),
     "correlation-with-stars": _correlation_with_stars,
 }

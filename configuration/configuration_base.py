@@ -11,7 +11,8 @@ from ..common.label_values import infer_label_values
 from .checkpoint_code import ENTRY_MODULE, TravellingCode, write_checkpoint_code
 from .configuration_word_vectors import WordVectorsConfig
 
-FORMAT_VERSION = 1
+# Version 2 adds the opinion head. A model without one is still written as version 1, which every release reads.
+FORMAT_VERSION = 2
 PIPELINE_TASK = "sentiment-explanation"
 DEFAULT_WINDOW_SIZE = 128
 MIN_WINDOW_SIZE = 16
@@ -38,6 +39,8 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
         head_size: The width d of the layers above the encoder.
         head_dropout: Dropout in those layers.
         effect_head_size: The width of the effect head, or 0 if none was fitted.
+        opinion_head_size: The width of the opinion head, or 0 if the model has none.
+        topics: The headings under which that head puts opinions.
         window_size: The most tokens, special ones included, that the encoder reads at once.
         language: "en" gives a warning with each text that plainly is not English.
         special_tokens: How many special tokens the tokenizer puts before a text, and how many after it.
@@ -51,11 +54,13 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
     has_trees: ClassVar[bool] = False
 
     text_config: Any = None
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     label_values: Any = "infer"
     head_size: int = 256
     head_dropout: float = 0.1
     effect_head_size: int = 0
+    opinion_head_size: int = 0
+    topics: Any = None
     window_size: int = DEFAULT_WINDOW_SIZE
     language: str = ""
     special_tokens: Any = None
@@ -79,6 +84,7 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
         super().__post_init__(**kwargs)
         self.window_size = min(self.window_size, self.max_tokens or self.window_size)
         self.set_labels(self.labels, self.label_values)
+        self.set_opinion_head(self.opinion_head_size, self.topics or [])
         self.check()
 
         model_class = f"{ENTRY_MODULE}.{self.model_class_name}"
@@ -122,6 +128,12 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
         self.id2label = dict(enumerate(labels))
         self.label2id = {label: index for index, label in enumerate(labels)}
         self.label_values = None if values is None else [float(value) for value in values]
+
+    def set_opinion_head(self, size: int, topics: Sequence[str]) -> None:
+        """Give the opinion head's width, or 0 for none, and its topics."""
+        self.opinion_head_size = size
+        self.topics = list(topics)
+        self.format_version = 2 if size else 1
 
     def check(self) -> None:
         """Raise InputError if a field is out of range."""

@@ -1,56 +1,89 @@
-"""Finds each mention of a term, and the phrase that says something about it."""
+"""Finds each mention of a term, and what is said about it: by the opinions where there are some, or by the tree."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
+from statistics import fmean
 
 from ..common.errors import InputError
+from ..common.label_values import side_of
+from ..tokenization_tree.trees import Span
 from .backend import ModelInfo
 from .explanation import Explanation
 from .parts import Aspect
 from .phrase_tree import PhraseTree
-from .plurals import number_forms
+from .quoting import opinions_about
+from .terms import FoldedText, Mention, Term, term_words
 
 MAX_TERMS = 1000
 MAX_TERM_LENGTH = 200
-
-
-def _pattern(term: str) -> re.Pattern[str]:
-    """Matches a term in any case, singular or plural, with its words joined by white space or a hyphen."""
-    *leading, last = re.split(r"[\s-]+", term.strip().lower())
-    forms = sorted(number_forms(last), key=len, reverse=True)
-    ending = "|".join(map(re.escape, forms))
-    words = r"[\s-]+".join([*map(re.escape, leading), f"(?:{ending})"])
-    return re.compile(rf"(?<!\w){words}(?!\w)".replace("'", "['’]"), re.IGNORECASE)
 
 
 class AspectFinder:
     """Adds the aspects of some terms to explanations by the model that `info` describes."""
 
     def __init__(self, terms: str | Iterable[str], info: ModelInfo) -> None:
-        self.terms = list(dict.fromkeys([terms] if isinstance(terms, str) else terms))
+        given = [terms] if isinstance(terms, str) else list(terms)
+        for term in given:
+            if not isinstance(term, str) or len(term) > MAX_TERM_LENGTH or not term_words(term):
+                raise InputError(f"An aspect must be a term of up to {MAX_TERM_LENGTH} characters, not {term!r:.60}.")
+        self.terms = list(dict.fromkeys(given))
         if len(self.terms) > MAX_TERMS:
             raise InputError(f"There are {len(self.terms):,} aspects; the limit is {MAX_TERMS:,}.")
-        for term in self.terms:
-            if not isinstance(term, str) or not term.strip("- \t\r\n") or len(term) > MAX_TERM_LENGTH:
-                raise InputError(f"An aspect must be a term of up to {MAX_TERM_LENGTH} characters, not {term!r:.60}.")
-        if self.terms and not info.has_trees:
-            raise InputError("Aspects need a model with trees, such as sentibert-roberta. This one has none.")
-        self.patterns = [_pattern(term) for term in self.terms]
+        if self.terms and not (info.has_trees or info.has_opinions):
+            raise InputError(
+                "Aspects need a model with trees or opinions, as the shipped ones have. This one has neither."
+            )
+        self.info = info
+        self.searches = [Term(term) for term in self.terms]
 
     def __call__(self, result: Explanation) -> Explanation:
         """The explanation with its aspects, in the order of the text."""
-        if not (self.terms and result.phrases):
+        if not (self.terms and result.words):
             return result
         tree = PhraseTree(result)
+        text = FoldedText.of(result.text)
         aspects = []
-        for term, pattern in zip(self.terms, self.patterns, strict=True):
-            for match in pattern.finditer(result.text):
-                start, end = match.span()
-                # A match inside a tag is no mention.
-                if tree.word_at(start) is None:
-                    continue
-                node = tree.about(start, end)
-                label, polarity = result.phrases[node].label, result.phrases[node].polarity
-                aspects.append(Aspect(term=term, start=start, end=end, label=label, polarity=polarity, phrase=node))
+        for term, search in zip(self.terms, self.searches, strict=True):
+            for mention in search.find(text):
+                if _is_mention(mention, tree):
+                    aspects.append(self._aspect(term, mention.span, tree))
         return replace(result, aspects=sorted(aspects, key=lambda aspect: aspect.start))
+
+    def _aspect(self, term: str, span: Span, tree: PhraseTree) -> Aspect:
+        result = tree.result
+        start, end = span
+        opinions = opinions_about(result, start, end)
+        node = None
+        if opinions:
+            polarity = fmean([opinion.polarity for opinion in opinions], [opinion.score for opinion in opinions])
+            sides = {opinion.sentiment for opinion in opinions}
+            label = self._label(sides.pop() if len(sides) == 1 else side_of(polarity))
+            if result.phrases:
+                node = tree.around(start, end, [opinion.expression for opinion in opinions])
+        elif result.phrases:
+            node = tree.about(start, end)
+            phrase = result.phrases[node]
+            return Aspect(term=term, start=start, end=end, label=phrase.label, polarity=phrase.polarity, phrase=node)
+        else:
+            polarity = 0.0
+            label = self._label("neutral")
+        return Aspect(term=term, start=start, end=end, label=label, polarity=polarity, phrase=node)
+
+    def _label(self, side: str) -> str:
+        """The model's mildest class on a side or, if it has none there, the side's own name."""
+        values = dict(zip(self.info.labels, self.info.label_values or (), strict=False))
+        on_side = [label for label, value in values.items() if side_of(value) == side]
+        return min(on_side, key=lambda label: abs(values[label]), default=side)
+
+
+def _is_mention(mention: Mention, tree: PhraseTree) -> bool:
+    """A match inside a tag is none. One with a space more, as "me at" for "meat", must be one thing to the model."""
+    start, end = mention.span
+    if tree.word_at(start) is None:
+        return False
+    if not mention.is_split:
+        return True
+    result = tree.result
+    targets = [opinion.target for opinion in result.opinions if opinion.target is not None]
+    is_target = any(target.start <= start and end <= target.end for target in targets)
+    return is_target or any((phrase.start, phrase.end) == mention.span for phrase in result.phrases)

@@ -11,7 +11,8 @@ from ..tokenization_tree.windows import Window
 from .backend import ModelInfo, TreeOutput, WindowOutput
 from .explanation import Explanation
 from .notices import Notice
-from .parts import Phrase, Sentence, Word
+from .opinions import find_opinions
+from .parts import Opinion, Phrase, Sentence, Word
 from .predictor import text_probabilities, window_shares
 
 
@@ -31,7 +32,10 @@ def assemble(
     effects = _effects(windows, outputs, column=best if info.label_values is None else 0)
     phrases: list[Phrase] = []
     attention: list[list[float]] = []
+    opinions: list[Opinion] = []
     for window, output in zip(windows, outputs, strict=True):
+        if output.opinions is not None:
+            opinions += find_opinions(window, output.opinions, info.topics)
         if output.tree is not None:
             order = top_down(output.tree.spans.tolist())
             phrases += _phrases(info, window, output.tree, order, first_index=len(phrases))
@@ -49,6 +53,7 @@ def assemble(
         words=_words(windows, effects, layers[-1] if layers else []),
         sentences=_sentences(windows, phrases),
         phrases=phrases,
+        opinions=opinions,
         layers=layers,
         attention_to_children=attention,
         warnings=[notice.text for notice in notices],

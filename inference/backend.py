@@ -23,6 +23,8 @@ class ModelInfo:
         languages: The languages that the model knows, such as "en"; empty if it does not say.
         has_trees: Whether it gives a tree of labelled phrases.
         has_effects: Whether it has an effect head that was fitted on the model as it is now.
+        has_opinions: Whether it has an opinion head, likewise.
+        topics: The headings that such a head knows.
         has_gradients: Whether its answers come from a torch model of ours, whose gradients can be taken.
         layer_count: How many layers of word weights it gives.
         notices: What every result of this model should warn of.
@@ -37,6 +39,8 @@ class ModelInfo:
     languages: tuple[str, ...] = ()
     has_trees: bool = False
     has_effects: bool = False
+    has_opinions: bool = False
+    topics: tuple[str, ...] = ()
     has_gradients: bool = False
     layer_count: int = 0
     notices: tuple[Notice, ...] = ()
@@ -61,6 +65,27 @@ class TreeOutput:
 
 
 @dataclass(frozen=True, kw_only=True)
+class OpinionOutput:
+    """What the opinion head says of each word.
+
+    Attributes:
+        expression_tags: words × 3; the probabilities of being outside an expression, of beginning one and of going on.
+        target_tags: words × 3; likewise, for a target.
+        links: words × (1 + words); the probability that the word's expression has no target, or each word in it.
+        sides: words × 3; the logits of negative, neutral and positive.
+        expression_topics: words × (topics + 1); the logits of each topic, and of none of them.
+        target_topics: What the word adds to those as part of a target.
+    """
+
+    expression_tags: np.ndarray
+    target_tags: np.ndarray
+    links: np.ndarray
+    sides: np.ndarray
+    expression_topics: np.ndarray
+    target_topics: np.ndarray
+
+
+@dataclass(frozen=True, kw_only=True)
 class WindowOutput:
     """What a model makes of one window, without padding.
 
@@ -69,12 +94,14 @@ class WindowOutput:
         tree: Its tree, if the model has trees.
         item_weights: layers × tokens, if the model has layers.
         effects: words × 1, on polarity; or words × classes, if the classes have no order. None unless asked for.
+        opinions: None unless asked for.
     """
 
     probabilities: np.ndarray
     tree: TreeOutput | None = None
     item_weights: np.ndarray | None = None
     effects: np.ndarray | None = None
+    opinions: OpinionOutput | None = None
 
 
 class Backend(Protocol):
@@ -84,5 +111,5 @@ class Backend(Protocol):
     def info(self) -> ModelInfo:
         """What the model is and can give now. Training it changes that."""
 
-    def run(self, windows: Sequence[Window], *, effects: bool = False) -> list[WindowOutput]:
+    def run(self, windows: Sequence[Window], *, effects: bool = False, opinions: bool = False) -> list[WindowOutput]:
         """Run windows as one batch. Ask only for what `info` says the model has."""

@@ -39,7 +39,7 @@ class Explainer(Predictor):
             outputs = self._run_exactly(windows)
             notices = [notice for notice in self.info.notices if notice != STALE_EFFECTS]
         else:
-            outputs = self.run_texts(windows, effects=self.info.has_effects)
+            outputs = self.run_texts(windows, effects=self.info.has_effects, opinions=self.info.has_opinions)
             notices = list(self.info.notices)
         return [add_aspects(self._explain(item, output, notices)) for item, output in zip(inputs, outputs, strict=True)]
 
@@ -52,7 +52,7 @@ class Explainer(Predictor):
     def _run_exactly(self, texts: Sequence[Sequence[Window]]) -> list[list[WindowOutput]]:
         """As `run_texts`, with effects that are measured by leaving out each word."""
         windows = list(chain.from_iterable(texts))
-        outputs = self.run(windows)
+        outputs = self.run(windows, opinions=self.info.has_opinions)
         effects = leave_one_out(self, windows, outputs)
         measured = (replace(output, effects=exact) for output, exact in zip(outputs, effects, strict=True))
         return [list(islice(measured, len(text))) for text in texts]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, is_dataclass
 from typing import Any, Self
 
 from .parts import Result
+from .quoting import describe_opinion, quote_aspect
 from .stored_results import read_fields
 from .svg_drawing import draw_svg, escape_text
 
@@ -25,6 +26,7 @@ class Explanation(Result):
         sentences: Every sentence. TraceNet gives only their offsets.
         phrases: SentiBERT's nodes: a tree for each window, each parent before its children.
         aspects: Each mention of the terms that were asked for, in the order of the text.
+        opinions: What is praised or criticised, in the order of the text. Empty for a model without the head.
         layers: TraceNet's weights, layers × words. Empty for SentiBERT.
         attention_to_children: Each phrase's attention to its left child, itself and its right child.
         warnings: Anything that the caller should know.
@@ -62,10 +64,8 @@ class Explanation(Result):
         return draw_svg(self)
 
     def _repr_html_(self) -> str:
-        items = []
-        for aspect in self.aspects:
-            phrase = self.phrases[aspect.phrase]
-            items.append(f"{aspect.term}: {aspect.label}, in “{self.text[phrase.start : phrase.end]}”")
+        items = [f"{opinion.topic}: {opinion.sentiment}, “{describe_opinion(opinion)}”" for opinion in self.opinions]
+        items += [f"{aspect.term}: {aspect.label}, in “{quote_aspect(self, aspect)}”" for aspect in self.aspects]
         html = f'<div style="overflow-x: auto">{self.to_svg()}</div>'
         if items:
             html += "<ul>" + "".join(f"<li>{escape_text(item)}</li>" for item in items) + "</ul>"

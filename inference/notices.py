@@ -30,6 +30,11 @@ STALE_EFFECTS = Notice(
     "This model has changed since its word effects were fitted, so they are left out. Fit them again with "
     "`sentitrace train --fit_effects`, or ask for exact ones.",
 )
+STALE_OPINIONS = Notice(
+    "stale_opinions",
+    "This model's encoder has changed since it learned opinions, so they are left out. Fit them again with "
+    "`sentitrace train --fit_opinions`.",
+)
 
 
 def text_too_long(length: int) -> Notice:

@@ -45,14 +45,52 @@ class Phrase:
 
 @dataclass(frozen=True, kw_only=True)
 class Aspect:
-    """A mention of `term`, with the label of the phrase that says something about it. `phrase` indexes the phrases."""
+    """A mention of `term`, and what is said about it.
+
+    Attributes:
+        phrase: The index in `Explanation.phrases` of the phrase that says it; None if the model has no trees.
+    """
 
     term: str
     start: int
     end: int
     label: str
     polarity: float | None
-    phrase: int
+    phrase: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextSpan:
+    """A run of whole words."""
+
+    text: str
+    start: int
+    end: int
+
+    def overlaps(self, start: int, end: int) -> bool:
+        """Whether it shares a character with that stretch of the text."""
+        return self.start < end and start < self.end
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opinion:
+    """One thing that the writer praises or criticises.
+
+    Attributes:
+        target: The words that name the thing; None if the text does not name it.
+        expression: The words that say the opinion.
+        sentiment: "negative", "neutral" or "positive".
+        polarity: The probability of positive, less that of negative.
+        score: The confidence that this is an opinion, with this target and on this side.
+        topic: A short lower-case heading, such as "reliability"; "overall" for general praise or blame.
+    """
+
+    target: TextSpan | None
+    expression: TextSpan
+    sentiment: str
+    polarity: float
+    score: float
+    topic: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +108,7 @@ class Result:
     sentences: list[Sentence] = field(default_factory=list)
     phrases: list[Phrase] = field(default_factory=list)
     aspects: list[Aspect] = field(default_factory=list)
+    opinions: list[Opinion] = field(default_factory=list)
     layers: list[list[float]] = field(default_factory=list, repr=False)
     attention_to_children: list[list[float]] = field(default_factory=list, repr=False)
     warnings: list[str] = field(default_factory=list)

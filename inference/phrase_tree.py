@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from .explanation import Explanation
-from .parts import Phrase
+from .parts import Phrase, TextSpan
 
 # The polarity from which a phrase has an opinion. It is halfway between the places of neutral and positive.
 CLEAR = 0.25
@@ -76,6 +76,15 @@ class PhraseTree:
         node = next((node for node in around if abs(self.polarity(node)) >= CLEAR), chain[-1])
         while (turned := self._negated_by(node)) is not None:
             node = turned
+        return node
+
+    def around(self, start: int, end: int, others: Sequence[TextSpan]) -> int:
+        """The smallest phrase that holds a stretch of the text and some others, or else the stretch's sentence."""
+        first = min(start, *(span.start for span in others))
+        last = max(end, *(span.end for span in others))
+        for node in self.upward(self.leaves[self.word_at(start) or 0]):
+            if self.phrases[node].start <= first and last <= self.phrases[node].end:
+                break
         return node
 
     @staticmethod

@@ -55,17 +55,19 @@ class Predictor:
         self.reader = TextReader(tokenizer, self.info.window_size)
         self.batch_size = batch_size
 
-    def run(self, windows: Sequence[Window], *, effects: bool = False) -> list[WindowOutput]:
+    def run(self, windows: Sequence[Window], *, effects: bool = False, opinions: bool = False) -> list[WindowOutput]:
         """Each window's output, in the order given."""
         outputs: dict[int, WindowOutput] = {}
         for indices in plan_batches(windows, self.batch_size, self.info.batch_tokens):
             batch = [windows[index] for index in indices]
-            outputs.update(zip(indices, self.backend.run(batch, effects=effects), strict=True))
+            outputs.update(zip(indices, self.backend.run(batch, effects=effects, opinions=opinions), strict=True))
         return [outputs[index] for index in range(len(windows))]
 
-    def run_texts(self, texts: Sequence[Sequence[Window]], *, effects: bool = False) -> list[list[WindowOutput]]:
+    def run_texts(
+        self, texts: Sequence[Sequence[Window]], *, effects: bool = False, opinions: bool = False
+    ) -> list[list[WindowOutput]]:
         """The outputs of each text's windows. Windows of different texts share batches."""
-        outputs = iter(self.run(list(chain.from_iterable(texts)), effects=effects))
+        outputs = iter(self.run(list(chain.from_iterable(texts)), effects=effects, opinions=opinions))
         return [list(islice(outputs, len(windows))) for windows in texts]
 
     def probabilities(self, texts: Iterable[Sequence[Window]]) -> np.ndarray:

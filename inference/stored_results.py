@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from ..common.errors import InputError
 from ..common.label_values import evenly_spaced, infer_label_values, polarity_of, side_probabilities
 from .notices import code_of
-from .parts import Aspect, Phrase, Result, Sentence, Word
+from .parts import Aspect, Opinion, Phrase, Result, Sentence, TextSpan, Word
 
-_Part = TypeVar("_Part", Word, Sentence, Phrase, Aspect)
+_Part = TypeVar("_Part", Word, Sentence, Phrase, Aspect, Opinion, TextSpan)
 _VERDICT = ("label", "score", "polarity", "sentiment", "confidence")
 _LISTS = ("layers", "attention_to_children", "warnings", "warning_codes")
 _ADVICE = "Pass what to_dict() gave, or a row of the JSON Lines or Parquet that `sentitrace predict` wrote."
@@ -32,6 +32,7 @@ def read_fields(stored: Mapping[str, object]) -> dict[str, Any]:
         result["sentences"] = [_part(Sentence, sentence) for sentence in values["sentences"] or []]
         result["phrases"] = [_part(Phrase, phrase) for phrase in values["phrases"] or []]
         result["aspects"] = [_part(Aspect, aspect) for aspect in values["aspects"] or []]
+        result["opinions"] = [_part(Opinion, opinion) for opinion in values["opinions"] or []]
     except (TypeError, AttributeError) as error:
         raise InputError(f"This result is damaged ({error}). {_ADVICE}") from error
     if values["text"] is None and result["words"]:
@@ -72,9 +73,12 @@ def _probabilities(stored: Mapping[str, float | None] | None) -> dict[str, float
 def _part(kind: type[_Part], stored: Mapping[str, Any]) -> _Part:
     values = {field.name: stored[field.name] for field in fields(kind) if field.name in stored}
     # pandas turns a column of whole numbers into floats if any is missing.
-    for name in ("root", "phrase"):
+    for name in ("start", "end", "root", "phrase"):
         if values.get(name) is not None:
             values[name] = int(values[name])
+    for name in ("target", "expression"):
+        if values.get(name) is not None:
+            values[name] = _part(TextSpan, values[name])
     return kind(**values)
 
 

@@ -21,12 +21,16 @@ from ..inference.explainer import Explainer
 from ..inference.explanation import Explanation
 from ..inference.language import is_plainly_not_english
 from ..inference.notices import Notice
+from ..inference.opinions import check_has_opinions
 from ..inference.parts import Word
 from ..inference.phrase_tree import PhraseTree
 from ..inference.plurals import number_forms
 from ..inference.predictor import plan_batches
+from ..inference.quoting import opinions_about
 from ..inference.stored_results import read_fields
 from ..inference.svg_drawing import draw_svg
+from ..inference.tagged_spans import best_spans
+from ..inference.terms import fold
 from ..tokenization_tree.alignment import align_words
 from ..tokenization_tree.collation import TreeCollator
 from ..tokenization_tree.detokenization import join_words
@@ -54,6 +58,8 @@ from .modeling_plain import PlainForSequenceClassification
 from .modeling_sentibert import SentiBertForPhraseClassification
 from .modeling_tracenet import TraceNetForSequenceClassification
 from .modeling_word_vectors import WordVectorsModel
+from .opinion_head import OpinionLogits
+from .opinion_loss import opinion_loss
 from .pretrained_encoder import load_encoder
 from .span_parser import SpanScorer
 from .spans import span_mask

@@ -4,8 +4,6 @@ It is amortised attribution (Yang et al., 2023), fitted on a frozen model so tha
 up to the change that deleting them makes.
 """
 
-from collections.abc import Sequence
-
 import torch
 from torch import nn
 from torch.nn import functional
@@ -13,12 +11,6 @@ from torch.nn import functional
 from ..configuration.configuration_base import SentiTraceConfig
 from .fitted_head import FittedHead
 from .spans import span_mean
-
-
-def word_states(hidden_states: Sequence[torch.Tensor], word_tokens: torch.Tensor) -> torch.Tensor:
-    """Each word's normalised vectors in the embeddings, the middle layer and the last: rows × words × 3 widths."""
-    layers = (hidden_states[0], hidden_states[len(hidden_states) // 2], hidden_states[-1])
-    return torch.cat([functional.layer_norm(span_mean(layer, word_tokens), layer.shape[-1:]) for layer in layers], -1)
 
 
 class EffectHead(FittedHead):

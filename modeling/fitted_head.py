@@ -6,7 +6,7 @@ from transformers import PreTrainedModel, initialization
 
 _FINGERPRINT_SIZE = 1024
 # These layers take no part in a prediction.
-_BYSTANDERS = ("effect_head.", "masked_lm_head.")
+_BYSTANDERS = ("effect_head.", "opinion_head.", "masked_lm_head.")
 
 
 def sample_weights(tensors: list[torch.Tensor]) -> torch.Tensor:
@@ -27,7 +27,15 @@ def fingerprint(model: PreTrainedModel) -> torch.Tensor:
     tensors = [tensor for name, tensor in model.named_parameters() if not name.startswith(_BYSTANDERS)]
     # Multiples of 1/64 are exact in half precision.
     places = (torch.tensor(model.config.label_values or []) * 64).round() / 64
-    values = torch.cat([places, sample_weights(tensors)])
+    return _at_fixed_size(torch.cat([places, sample_weights(tensors)]))
+
+
+def encoder_fingerprint(model: PreTrainedModel) -> torch.Tensor:
+    """As `fingerprint`, for the encoder alone."""
+    return _at_fixed_size(sample_weights(list(model.encoder.parameters())))
+
+
+def _at_fixed_size(values: torch.Tensor) -> torch.Tensor:
     return values[torch.linspace(0, len(values) - 1, _FINGERPRINT_SIZE).round().long()]
 
 
@@ -35,7 +43,7 @@ class FittedHead(nn.Module):
     """Base of such heads.
 
     Attributes:
-        fitted_to: The `fingerprint` of the model that it was fitted on.
+        fitted_to: The fingerprint of what it was fitted on.
     """
 
     fitted_to: torch.Tensor
@@ -48,10 +56,14 @@ class FittedHead(nn.Module):
         """Mark the head as fitted on nothing."""
         initialization.zeros_(self.fitted_to)
 
+    def depends_on(self, model: PreTrainedModel) -> torch.Tensor:
+        """The fingerprint of the part of a model that the head describes."""
+        return fingerprint(model)
+
     def record_fit(self, model: PreTrainedModel) -> None:
         """Record that the head was fitted on `model` as it is now."""
-        self.fitted_to.copy_(fingerprint(model))
+        self.fitted_to.copy_(self.depends_on(model))
 
-    def was_fitted_on(self, current: torch.Tensor) -> bool:
-        """Whether the model with this `fingerprint` is unchanged since `record_fit`."""
-        return self.fitted_to.equal(current.to(self.fitted_to))
+    def fits(self, model: PreTrainedModel) -> bool:
+        """Whether `model` is unchanged since `record_fit`."""
+        return self.fitted_to.equal(self.depends_on(model).to(self.fitted_to))

@@ -21,10 +21,15 @@ from ..inference.notices import Notice
 from ..tokenization_tree.text_reader import Tokenizer
 from .effect_head import EffectHead
 from .modeling_word_vectors import WordVectorsModel
+from .opinion_head import OpinionHead
+from .opinion_loss import opinion_loss
 from .pretrained_encoder import encoder_commit, load_encoder
+from .spans import word_states
 from .torch_backend import TorchBackend
 from .window_batch import WindowBatch
 
+# The opinion loss is a sum of five, and starts at about ten times a classifier's.
+_OPINION_LOSS_WEIGHT = 0.3
 _ENCODER_ARGUMENTS = (*HUB_ARGUMENTS, "attn_implementation", "dtype", "trust_remote_code", "use_safetensors")
 
 
@@ -45,9 +50,12 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         mask_weights: batch × tokens; each token's masking probability.
         labels: batch; each text's class. -100 is none; -101, -102 and -103 are any negative, neutral and positive one.
         example_weights: batch; each text's weight in the classification loss.
+        opinion_targets: batch × opinions × 6; each marked opinion's expression and target (a start and an end in
+            words, (0, 0) for none), its index in negative, neutral and positive, and its index in `config.topics`.
+            -100 is unknown, and pads. A text that has no opinions has one row of zeros.
         encoder_outputs: What `encode` gives for these inputs, if it has been computed elsewhere.
 
-    When some text is longer than a window, the arguments up to `mask_weights` have a window dimension after the batch.
+    When some text is longer than a window, all arguments but `labels` and `example_weights` have a window dimension.
     `logits` still has a row for each text; the other outputs have one for each window that is not padding.
     """
 
@@ -78,6 +86,7 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         self.dropout = nn.Dropout(config.head_dropout)
         self.classifier = self._new_classifier()
         self.effect_head = EffectHead(config) if config.effect_head_size else None
+        self.opinion_head = OpinionHead(config) if config.opinion_head_size else None
 
     @classmethod
     def from_encoder(cls, name: str | os.PathLike[str], *, preset: str | None = None, **kwargs: Any) -> Self:
@@ -137,10 +146,9 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         with torch.no_grad():
             self._init_weights(classifier)
         self.classifier = classifier.train(self.training)
-        self._remove_fitted_heads()
+        self._remove_effect_head()
 
-    def _remove_fitted_heads(self) -> None:
-        """Remove the heads that were fitted on the model as it was."""
+    def _remove_effect_head(self) -> None:
         self.config.effect_head_size = 0
         self.effect_head = None
 
@@ -149,6 +157,28 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         self.config.effect_head_size = size
         self.effect_head = head = EffectHead(self.config).to(self.device).train(self.training)
         return head
+
+    def _remove_opinion_head(self) -> None:
+        self.config.set_opinion_head(0, [])
+        self.opinion_head = None
+
+    def _new_opinion_head(self, size: int, topics: Sequence[str]) -> OpinionHead:
+        """Put an untrained head of that width in place of any other."""
+        self.config.set_opinion_head(size, topics)
+        self.opinion_head = head = OpinionHead(self.config).to(self.device, self.dtype).train(self.training)
+        return head
+
+    def _with_opinion_loss(
+        self, loss: torch.Tensor | None, hidden_states: Sequence[torch.Tensor], batch: WindowBatch
+    ) -> torch.Tensor | None:
+        """`loss`, plus the opinion head's if the batch has `opinion_targets`."""
+        if batch.opinion_targets is None:
+            return loss
+        if self.opinion_head is None:
+            raise InputError("opinion_targets need a model with an opinion head, and this one has none.")
+        logits = self.opinion_head(word_states(hidden_states, batch.word_tokens), batch.word_mask, batch.sentence_ids)
+        added = _OPINION_LOSS_WEIGHT * opinion_loss(logits, batch.opinion_targets, batch.word_mask)
+        return added if loss is None else loss + added
 
     def _new_classifier(self) -> nn.Linear:
         return nn.Linear(self.config.head_size, self.config.num_labels)

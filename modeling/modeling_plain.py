@@ -40,12 +40,20 @@ class PlainForSequenceClassification(SentiTracePreTrainedModel):
         labels: torch.Tensor | None = None,
         example_weights: torch.Tensor | None = None,
         output_hidden_states: bool | None = None,
+        sentence_ids: torch.Tensor | None = None,
+        opinion_targets: torch.Tensor | None = None,
         encoder_outputs: Sequence[torch.Tensor] | None = None,
         **unused: Any,
     ) -> SequenceClassifierOutput:
         """Classify, with the arguments of `SentiTracePreTrainedModel`."""
         batch = WindowBatch.build(
-            self.config, input_ids, attention_mask=attention_mask, token_type_ids=token_type_ids, word_spans=word_spans
+            self.config,
+            input_ids,
+            attention_mask=attention_mask,
+            token_type_ids=token_type_ids,
+            word_spans=word_spans,
+            sentence_ids=sentence_ids,
+            opinion_targets=opinion_targets,
         )
         hidden_states = encoder_outputs or self.encode(batch)
         is_real = batch.attention_mask.long()
@@ -57,5 +65,7 @@ class PlainForSequenceClassification(SentiTracePreTrainedModel):
             weights = torch.ones_like(labels) if example_weights is None else example_weights
             loss = weighted_mean(class_losses(logits, labels, self.config.label_values), weights * (labels != IGNORED))
         return SequenceClassifierOutput(
-            loss=loss, logits=logits, hidden_states=tuple(hidden_states) if output_hidden_states else None
+            loss=self._with_opinion_loss(loss, hidden_states, batch),
+            logits=logits,
+            hidden_states=tuple(hidden_states) if output_hidden_states else None,
         )

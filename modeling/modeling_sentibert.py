@@ -154,6 +154,7 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         example_weights: torch.Tensor | None = None,
         output_attentions: bool | None = None,
         output_hidden_states: bool | None = None,
+        opinion_targets: torch.Tensor | None = None,
         encoder_outputs: Sequence[torch.Tensor] | None = None,
         **unused: Any,
     ) -> SentiBertOutput:
@@ -169,6 +170,7 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
             node_children=node_children,
             node_targets=node_targets,
             mask_weights=mask_weights,
+            opinion_targets=opinion_targets,
         )
         has_targets = labels is not None or node_targets is not None
         if self.training and self.config.masked_lm and has_targets:
@@ -191,7 +193,7 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
             if masked_lm_loss is not None:
                 loss = loss + masked_lm_loss
         return SentiBertOutput(
-            loss=loss,
+            loss=self._with_opinion_loss(loss, hidden_states, batch),
             logits=logits,
             node_logits=node_logits,
             node_spans=spans,

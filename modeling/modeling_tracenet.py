@@ -143,6 +143,7 @@ class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
         labels: torch.Tensor | None = None,
         example_weights: torch.Tensor | None = None,
         output_hidden_states: bool | None = None,
+        opinion_targets: torch.Tensor | None = None,
         encoder_outputs: Sequence[torch.Tensor] | None = None,
         **unused: Any,
     ) -> TraceNetOutput:
@@ -157,6 +158,7 @@ class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
             node_spans=node_spans,
             node_children=node_children,
             node_targets=node_targets,
+            opinion_targets=opinion_targets,
         )
         hidden_states = encoder_outputs or self.encode(batch)
         logits, item_weights = self._classify(hidden_states[-1], batch.token_mask)
@@ -168,7 +170,7 @@ class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
             if self.training and self.config.phrase_loss_weight > 0:
                 loss = loss + self.config.phrase_loss_weight * self._phrase_loss(hidden_states[-1], batch, weights)
         return TraceNetOutput(
-            loss=loss,
+            loss=self._with_opinion_loss(loss, hidden_states, batch),
             logits=logits,
             item_weights=item_weights,
             hidden_states=tuple(hidden_states) if output_hidden_states else None,

@@ -1,6 +1,9 @@
 """Tensor operations on spans: pairs of a start and an exclusive end, padded with (0, 0)."""
 
+from collections.abc import Sequence
+
 import torch
+from torch.nn import functional
 
 
 def span_mask(spans: torch.Tensor, length: int) -> torch.Tensor:
@@ -30,3 +33,9 @@ def token_spans(node_spans: torch.Tensor, word_spans: torch.Tensor) -> torch.Ten
     starts = select(word_spans[..., 0], node_spans[..., 0])
     ends = select(word_spans[..., 1], node_spans[..., 1] - 1)
     return torch.stack([starts, ends], -1) * (span_widths(node_spans) > 0)[..., None]
+
+
+def word_states(hidden_states: Sequence[torch.Tensor], word_tokens: torch.Tensor) -> torch.Tensor:
+    """Each word's normalised vectors in the embeddings, the middle layer and the last: rows × words × 3 widths."""
+    layers = (hidden_states[0], hidden_states[len(hidden_states) // 2], hidden_states[-1])
+    return torch.cat([functional.layer_norm(span_mean(layer, word_tokens), layer.shape[-1:]) for layer in layers], -1)

@@ -3,18 +3,20 @@
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import fields
 
 import numpy as np
 import torch
 from transformers import PreTrainedModel
 
 from ..configuration.configuration_base import SentiTraceConfig
-from ..inference.backend import ModelInfo, TreeOutput, WindowOutput
-from ..inference.notices import STALE_EFFECTS
+from ..inference.backend import ModelInfo, OpinionOutput, TreeOutput, WindowOutput
+from ..inference.notices import STALE_EFFECTS, STALE_OPINIONS
 from ..tokenization_tree.features import pad_rows
 from ..tokenization_tree.windows import Window
-from .effect_head import word_states
-from .fitted_head import fingerprint, sample_weights
+from .fitted_head import sample_weights
+from .opinion_head import OpinionLogits
+from .spans import word_states
 from .window_batch import WindowBatch
 
 # A core is at full speed with this many tokens. More only adds padding, and leaves its cache.
@@ -57,11 +59,13 @@ class TorchBackend:
     def info(self) -> ModelInfo:
         """What the model is and can give now."""
         model, config = self.model, self.model.config
-        current = fingerprint(model)
-        has_effects = model.effect_head is not None and model.effect_head.was_fitted_on(current)
+        has_effects = model.effect_head is not None and model.effect_head.fits(model)
+        has_opinions = model.opinion_head is not None and model.opinion_head.fits(model)
         notices = model._notices()
         if model.effect_head is not None and not has_effects:
             notices.append(STALE_EFFECTS)
+        if model.opinion_head is not None and not has_opinions:
+            notices.append(STALE_OPINIONS)
         return ModelInfo(
             labels=tuple(config.labels),
             label_values=None if config.label_values is None else tuple(config.label_values),
@@ -71,25 +75,25 @@ class TorchBackend:
             languages=(config.language,) if config.language else (),
             has_trees=config.has_trees,
             has_effects=has_effects,
+            has_opinions=has_opinions,
+            topics=tuple(config.topics),
             has_gradients=True,
             layer_count=config.layer_count,
             notices=tuple(notices),
-            identity=self._identity(current),
+            identity=self._identity(),
         )
 
-    def _identity(self, current: torch.Tensor) -> str:
+    def _identity(self) -> str:
         config = self.model.config
-        digest = hashlib.sha256(repr((config.labels, config.window_size, config.language)).encode())
-        digest.update(current.numpy().tobytes())
-        if self.model.effect_head is not None:
-            digest.update(sample_weights(list(self.model.effect_head.parameters())).numpy().tobytes())
-        return digest.hexdigest()
+        settings = (config.labels, config.label_values, config.window_size, config.language, config.topics)
+        weights = sample_weights(list(self.model.parameters()))
+        return hashlib.sha256(repr(settings).encode() + weights.numpy().tobytes()).hexdigest()
 
     def encode(self, batch: WindowBatch) -> Sequence[torch.Tensor]:
         """The encoder's hidden states."""
         return self.model.encode(batch)
 
-    def run(self, windows: Sequence[Window], *, effects: bool = False) -> list[WindowOutput]:
+    def run(self, windows: Sequence[Window], *, effects: bool = False, opinions: bool = False) -> list[WindowOutput]:
         """Run windows as one batch."""
         model = self.model
         inputs = window_inputs(windows, model.config, model.device)
@@ -101,11 +105,20 @@ class TorchBackend:
             tensors["probabilities"] = tensors.pop("logits").float().softmax(-1)
             if "node_logits" in tensors:
                 tensors["node_probabilities"] = tensors.pop("node_logits").float().softmax(-1)
-            if effects:
+            if effects or opinions:
                 states = word_states(hidden_states, batch.word_tokens)
+            if opinions:
+                tensors |= _opinion_tensors(model.opinion_head(states, batch.word_mask, batch.sentence_ids))
+            if effects:
                 tensors["effects"] = model.effect_head(states, tensors["probabilities"], batch.word_mask)
         arrays = {name: _to_numpy(tensor) for name, tensor in tensors.items()}
         return [_window_output(window, arrays, row) for row, window in enumerate(windows)]
+
+
+def _opinion_tensors(logits: OpinionLogits) -> dict[str, torch.Tensor]:
+    """The fields of `OpinionOutput`, for a batch."""
+    shares = {name: getattr(logits, name).float().softmax(-1) for name in ("expression_tags", "target_tags", "links")}
+    return vars(logits) | shares
 
 
 def _to_numpy(tensor: torch.Tensor) -> np.ndarray:
@@ -118,7 +131,7 @@ def _window_output(window: Window, arrays: Mapping[str, np.ndarray], row: int) -
     """One row of a batch's arrays, without its padding."""
     words = len(window.words)
     nodes = 2 * words - 1
-    tree = item_weights = effects = None
+    tree = item_weights = effects = opinions = None
     if "node_spans" in arrays:
         attention = arrays.get("attention_to_children")
         tree = TreeOutput(
@@ -131,6 +144,13 @@ def _window_output(window: Window, arrays: Mapping[str, np.ndarray], row: int) -
         item_weights = arrays["item_weights"][row, :, : len(window.input_ids)]
     if "effects" in arrays:
         effects = arrays["effects"][row, :words]
+    if "links" in arrays:
+        by_word = {field.name: arrays[field.name][row, :words] for field in fields(OpinionOutput)}
+        opinions = OpinionOutput(**by_word | {"links": by_word["links"][:, : 1 + words]})
     return WindowOutput(
-        probabilities=arrays["probabilities"][row], tree=tree, item_weights=item_weights, effects=effects
+        probabilities=arrays["probabilities"][row],
+        tree=tree,
+        item_weights=item_weights,
+        effects=effects,
+        opinions=opinions,
     )

@@ -51,6 +51,7 @@ class WindowBatch:
     node_children: torch.Tensor | None = None
     node_targets: torch.Tensor | None = None
     mask_weights: torch.Tensor | None = None
+    opinion_targets: torch.Tensor | None = None
     texts: torch.Tensor | None = None
 
     @classmethod

@@ -17,6 +17,7 @@ def provenance(name: str) -> Provenance:
     ]
     manual = (ROOT / "docs" / "models.md").read_text(encoding="utf-8")
     (data,) = re.findall(r"\| Source \|.*?(?=\n\n`neutral` covers)", manual, re.DOTALL)
+    (marked,) = re.findall(r"Each opinion head is fitted.*?(?=\n\n`recipes/prepare_opinions)", manual, re.DOTALL)
     sst = {key: results["sst"][key] for key in ("accuracy", "phrase_accuracy", "bracket_f1") if key in results["sst"]}
     scores = {("stanfordnlp/sst", "SST-5", "test"): sst}
     for number in (1, 2):
@@ -31,7 +32,7 @@ def provenance(name: str) -> Provenance:
     if name.endswith("mini"):
         limits.append("Its encoder has no emoji, so it cannot read them.")
     return Provenance(
-        data=data,
+        data=f"{data}\n\n{marked}",
         command=f"python recipes/shipped.py {name} DATA --bf16 --use_cpu",
         license="apache-2.0",
         datasets=["stanfordnlp/sst", "dynabench/dynasent"],

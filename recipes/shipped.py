@@ -8,6 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from prepare_data import OUT, SEED, prepare
+from prepare_opinions import prepare_opinions
+
+from sentitrace.loading.adapters import read_lora, save_adapter
+from sentitrace.loading.models import SHIPPED, load_model
 
 ROBERTA = "--model_name_or_path FacebookAI/roberta-base --model_revision e2da8e2f811d1448a5b465c236feacd80ffbac7b"
 MINILM = (
@@ -41,33 +45,74 @@ WEIGHTS = {
 }
 
 
+def _run(*options: object) -> None:
+    subprocess.run([sys.executable, "-m", "sentitrace", "train", *map(str, options)], check=True)
+
+
+def train(name: str, data: Path, out: Path, shared: Sequence[object]) -> None:
+    """Train the model, and fit its word effects. A stage that has finished is not run again."""
+    prepare(data)
+    weights = dict(WEIGHTS)
+    if "mini" in name:
+        # MiniLM's vocabulary has no emoji, so to it those examples are noise.
+        del weights["generated_faces.jsonl"]
+    texts = [
+        *("--task_name", "sst5", "--data_dir", data / "sst"),
+        *("--extra_files", *(OUT / file for file in weights), "--extra_weights", *weights.values()),
+    ]
+    if not (out / "train_results.json").exists():
+        _run(
+            *RECIPES[name].split(),
+            "--augment",
+            "--eval_delay",
+            2,
+            "--average_checkpoints",
+            "--do_train",
+            *texts,
+            *shared,
+        )
+    if not (out / "effects_results.json").exists():
+        # Fitting on the adapter means fitting on the weights as they ship, in half precision.
+        _run(
+            "--model_name_or_path",
+            out / "adapter",
+            "--fit_effects",
+            "--per_device_eval_batch_size",
+            128,
+            *texts,
+            *shared,
+        )
+    config = out / "adapter" / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"window_size": WINDOW_SIZE}, indent=2) + "\n")
+
+
+def copy_without_opinions(name: str, out: Path) -> None:
+    """Put the shipped adapter where training would have left it, so that a new head starts from nothing."""
+    model, _ = load_model(name)
+    model._remove_opinion_head()
+    save_adapter(model, read_lora(SHIPPED[name]), out / "adapter")
+
+
 def main() -> None:
-    """Prepare the data, train, and fit the word effects. A stage that has finished is not run again."""
+    """Train a model, and then fit its opinions."""
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options, such as --bf16, go to the training.")
     parser.add_argument("name", choices=RECIPES)
     parser.add_argument("data", type=Path, help="The folder of the public data sets.")
+    parser.add_argument(
+        "--only-opinions", action="store_true", help="Keep the shipped model, and fit only its opinions."
+    )
     arguments, others = parser.parse_known_args()
-    prepare(arguments.data)
-    weights = dict(WEIGHTS)
-    if "mini" in arguments.name:
-        # MiniLM's vocabulary has no emoji, so to it those examples are noise.
-        del weights["generated_faces.jsonl"]
     out = Path("runs", arguments.name)
-    shared = [
-        *("--task_name", "sst5", "--data_dir", arguments.data / "sst"),
-        *("--extra_files", *(OUT / file for file in weights), "--extra_weights", *weights.values()),
-        *("--seed", SEED, "--output_dir", out, *others),
-    ]
-    stages: dict[str, Sequence[object]] = {
-        "train": f"{RECIPES[arguments.name]} --augment --eval_delay 2 --average_checkpoints --do_train".split(),
-        # Fitting on the adapter means fitting on the weights as they ship, in half precision.
-        "effects": ["--model_name_or_path", out / "adapter", "--fit_effects", "--per_device_eval_batch_size", 128],
-    }
-    for stage, options in stages.items():
-        if not (out / f"{stage}_results.json").exists():
-            subprocess.run([sys.executable, "-m", "sentitrace", "train", *map(str, [*options, *shared])], check=True)
-    config = out / "adapter" / "config.json"
-    config.write_text(json.dumps(json.loads(config.read_text()) | {"window_size": WINDOW_SIZE}, indent=2) + "\n")
+    shared = ["--seed", SEED, "--output_dir", out, *others]
+    if (out / "opinions_results.json").exists():
+        parser.exit(message=f"{out} is finished. Remove it to start again.\n")
+    if arguments.only_opinions:
+        copy_without_opinions(arguments.name, out)
+    else:
+        train(arguments.name, arguments.data, out, shared)
+    marked = out / "opinions.jsonl"
+    prepare_opinions(arguments.data, marked)
+    _run("--model_name_or_path", out / "adapter", "--fit_opinions", "--opinion_files", marked, *shared)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ def analyzer(model, processor):
 def test_a_result_has_the_fields_of_the_contract(analyzer, kind):
     result = json.loads(json.dumps(analyzer("Is it good? No.").to_dict()))
     assert " ".join(result) == (
-        "text label score probabilities polarity sentiment confidence words sentences phrases aspects layers "
+        "text label score probabilities polarity sentiment confidence words sentences phrases aspects opinions layers "
         "attention_to_children warnings warning_codes"
     )
     shares = list(result["probabilities"].values())

@@ -1,8 +1,10 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from marked_reviews import opinion
 from written_trees import explanation, remark
 
 import sentitrace
@@ -28,6 +30,19 @@ def said(tree, *terms):
 
 def test_each_term_gets_its_own_clause():
     assert said(CONTRAST, "Beds", "view") == [("view", 0.8, "the view is superb"), ("Beds", -0.6, "the bed is lumpy")]
+
+
+def test_a_term_split_by_a_space_counts_only_if_the_model_reads_it_as_one():
+    assert said((-0.5, (0, "wi", "fi"), (-0.5, "drops")), "wifi") == [("wifi", -0.5, "wi fi drops")]
+    assert said((0, (0, "seat", "me"), (0, "at", "once")), "meat") == []
+
+
+def test_an_opinion_about_a_term_comes_before_the_tree():
+    result = explanation(CONTRAST)
+    result = replace(result, opinions=[opinion("view", "superb", "view", polarity=-0.7, text=result.text)])
+    view, bed = AspectFinder(["view", "bed"], WITH_TREES)(result).aspects
+    assert (view.label, view.polarity, bed.polarity) == ("bad", pytest.approx(-0.7), -0.6)
+    assert PhraseTree(result).quote(view.phrase) == "the view is superb"
 
 
 def test_a_negation_belongs_to_the_opinion():
@@ -58,6 +73,10 @@ def test_the_strongest_phrases_and_key_words():
         ("dishes", "a dish", ["dish"]),
         ("movies", "a movie", ["movie"]),
         ("wine list", "the wine\nlists and a wine-list", ["wine\nlists", "wine-list"]),
+        ("wifi", "The Wi-Fi, the WIFI and the wi‑fi", ["Wi-Fi", "WIFI", "wi‑fi"]),
+        ("Wi-Fi", "wifi or wi fi", ["wifi", "wi fi"]),
+        ("decor", "İ Décor, de\u0301cor, decorum", ["Décor", "de\u0301cor"]),
+        ("café", "the cafes and a cafe\u0301", ["cafes", "cafe\u0301"]),
         ("c++", "c++ and c", ["c++"]),
         ("span", "<span>long span</span>", ["span"]),
         ("soup", "  ", []),
@@ -80,7 +99,7 @@ def test_every_mention_lies_in_its_phrase(analyzer, pieces):
 def test_bad_requests_are_refused(analyzer, checkpoints):
     with pytest.raises(ValueError, match="must be a term"):
         analyzer("good", aspects=[" "])
-    with pytest.raises(ValueError, match="need a model with trees"):
+    with pytest.raises(ValueError, match="need a model with trees or opinions"):
         sentitrace.load(checkpoints["tracenet"])("good", aspects=["soup"])
 
 

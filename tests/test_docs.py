@@ -21,7 +21,8 @@ import openpyxl
 import pandas
 import pytest
 import typer
-from tiny import TEXTS
+from marked_reviews import write_reviews
+from tiny import MODELS, TEXTS, make_model
 
 import sentitrace
 from sentitrace.apps.cli import app
@@ -70,8 +71,20 @@ def answer_once(models, load, *_):
     print(result.label)
 
 
+@pytest.fixture(scope="module")
+def stand_ins(encoder, processor, tmp_path_factory):
+    """For each kind, a tiny model that has an opinion head, as the shipped ones do."""
+    folders = {kind: tmp_path_factory.mktemp(kind) for kind in MODELS}
+    for kind, folder in folders.items():
+        model = make_model(kind, encoder())
+        model._new_opinion_head(8, ["food"]).record_fit(model)
+        model.save_pretrained(folder)
+        processor.save_pretrained(folder)
+    return folders
+
+
 @pytest.fixture
-def desk(checkpoints, encoder, treebank, monkeypatch):
+def desk(checkpoints, stand_ins, encoder, treebank, monkeypatch):
     """A working folder with tiny models and files of our own, under the names that the manual uses."""
     monkeypatch.chdir(treebank)
     monkeypatch.setattr("sentitrace.corpora.sst._download", lambda: treebank)
@@ -81,7 +94,7 @@ def desk(checkpoints, encoder, treebank, monkeypatch):
     monkeypatch.setattr("sentitrace.tokenization_tree.lexicon._nltk_sentiwordnet", lambda: b"dull\n")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"Fine.\n")))
     for name in ("sentibert-roberta", "sentibert-mini", "tracenet-roberta"):
-        Path(name).symlink_to(checkpoints[name.partition("-")[0]])
+        Path(name).symlink_to(stand_ins[name.partition("-")[0]])
         monkeypatch.setitem(SHIPPED, name, Path(name).resolve())
     for name in ("FacebookAI/roberta-base", "google-bert/bert-base-uncased"):
         Path(name).parent.mkdir()
@@ -92,6 +105,7 @@ def desk(checkpoints, encoder, treebank, monkeypatch):
             csv.writer(file).writerows(ROWS)
     Path("texts.txt").write_text("\n".join(row[0] for row in ROWS[1:]))
     Path("tweets.jsonl").write_text('{"text": "dull", "label": "negative"}\n' * 3)
+    write_reviews(Path("marked.jsonl"), 20)
     Path("exports").mkdir()
     Path("exports", "a.csv").write_text(Path("reviews.csv").read_text())
     monkeypatch.setattr("sentitrace.loading.onnx.graphs.cached_assets_path", lambda *_: treebank)
@@ -145,6 +159,19 @@ def check_predict(arguments, printed):
     assert list(scored["text"]) == [row[0] for row in ROWS[1:]]
     assert scored["sentitrace_label"].isin(SENTIMENT_LABELS).all()
     assert {f"aspect_{term}" for term in values_of("--aspect", arguments)} <= set(scored.columns)
+    for table in values_of("--opinions", arguments):
+        read_table = (
+            pandas.read_csv if table.endswith(".csv") else functools.partial(pandas.read_excel, engine="calamine")
+        )
+        assert list(read_table(table).columns) == [
+            "row",
+            "theme",
+            "sentiment",
+            "target",
+            "expression",
+            "quote",
+            *ROWS[0],
+        ]
     for report in values_of("--report", arguments):
         assert ROWS[1][0].split()[0] in Path(report).read_text(encoding="utf-8")
 
@@ -155,6 +182,7 @@ def check_train(arguments, printed):
     assert has_effects == ("--fit_effects" in arguments)
     written = {
         "--do_train": "train_results.json",
+        "--fit_opinions": "opinions_results.json",
         "--do_eval": "eval_results.json",
         "--do_predict": "predictions.jsonl",
     }
@@ -163,7 +191,7 @@ def check_train(arguments, printed):
 
 def check_evaluate(arguments, printed):
     measures = {
-        "evaluate": "accuracy",
+        "evaluate": "triplet_f1" if "--opinions" in arguments else "accuracy",
         "--explanations": "leave.one.out",
         "--attacks": "shuffle",
         "--analysis": "negation",

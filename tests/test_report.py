@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
@@ -5,11 +6,12 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from marked_reviews import opinion
 from written_trees import explanation, remark
 
 import sentitrace
 from sentitrace.inference.backend import ModelInfo
-from sentitrace.report import page, sample, themes
+from sentitrace.report import page, sample
 from sentitrace.report.groups import Grouping
 from sentitrace.report.tallies import Tally
 from sentitrace.report.themes import Themes
@@ -43,34 +45,29 @@ def test_ambiguous_dates_are_not_guessed(caplog):
     assert "the day cannot be told from the month" in caplog.text
 
 
-def test_themes_are_things_with_counts_and_quotations():
-    found = Themes()
-    remarks = [("hinge", "flimsy", -0.6)] * 3 + [("hinges", "loose", -0.5), ("hinge", "solid", 0.5)]
-    remarks += [("product", "awful", -0.9)] * 9 + [("strap", "comfy", 0.7)] * 2
-    for thing, opinion, polarity in remarks:
-        found.add(explanation(remark(thing, opinion, polarity)))
-    ((name, tally),) = found.top("negative")
-    assert (name, tally.counts["negative"], tally.counts["positive"]) == ("hinge", 4, 1)
-    assert [quote for _, quote in tally.quotes["negative"]] == ["the hinge is flimsy", "the hinges is loose"]
-    assert found.top("positive")[0][0] == "strap"
+def report_on(results):
+    info = ModelInfo(labels=("no", "yes"), label_values=(-1, 1), window_size=64, has_trees=True, has_opinions=True)
+    themes = Themes([opinion for result in results for opinion in result.opinions], ["durability"])
+    report = page.Report("a.csv", "text", info, [], None, themes)
+    for result in results:
+        report.add({}, result)
+    return report
 
 
-def test_rare_candidates_make_way_for_common_ones(monkeypatch):
-    monkeypatch.setattr(themes, "MAX_CANDIDATES", 6)
-    found = Themes()
-    for letter in "abcdefghijkl":
-        found.add(explanation(remark("hinge", "flimsy", -0.6)))
-        found.add(explanation(remark(f"knob{letter}", "flimsy", -0.6)))
-    assert len(found.candidates) <= 6
-    assert found.top("negative")[0][1].counts["negative"] == 12
+def test_a_text_counts_once_for_a_theme_and_is_quoted_whole():
+    results = []
+    for word, topic in [("flimsy", "durability"), ("loose", "durability"), ("awful", "overall")]:
+        result = explanation(remark("hinge", word, -0.6))
+        results.append(replace(result, opinions=[opinion("hinge", word, topic, text=result.text)] * 2))
+    html = "".join(report_on(results).render())
+    assert "<b>2</b> criticise it" in html
+    assert "1 criticise it in general" in html
+    assert re.findall("<q>(.*)</q>", html) == ["the hinge is loose", "the hinge is flimsy"]
 
 
 def test_a_large_report_counts_every_row_and_says_that_it_shows_a_sample(monkeypatch):
     monkeypatch.setattr(sample, "MAX_TABLE_ROWS", 20)
-    info = ModelInfo(labels=("negative", "positive"), label_values=(-1, 1), window_size=64, has_trees=True)
-    report = page.Report("a.csv", "text", info, [], None)
-    for _ in range(1000):
-        report.add({}, explanation(remark("hinge", "flimsy", -0.6)))
+    report = report_on([explanation(remark("hinge", "flimsy", -0.6))] * 1000)
     html = "".join(report.render())
     assert "random sample of 20 of the 1,000 rows" in html
     assert "1,000</b> negative" in html
@@ -99,5 +96,5 @@ def test_a_drawing_shows_layers_or_attention(analyzer):
 
 def test_a_quotation_reads_as_it_was_meant():
     tally = Tally()
-    tally.add(-0.8, "the &#34;app&#34; is<br />poor")
+    tally.add("negative", 0.8, "the &#34;app&#34; is<br />poor")
     assert [quote for _, quote in tally.quotes["negative"]] == ['the "app" is poor']

@@ -16,7 +16,7 @@ def name(request):
 
 
 def test_a_shipped_model_is_small_and_pins_its_encoder(name):
-    assert sum(file.stat().st_size for file in SHIPPED[name].iterdir()) < 8_000_000
+    assert sum(file.stat().st_size for file in SHIPPED[name].iterdir()) < 16_000_000
     config = load(name).model.config
     assert (tuple(config.labels), len(config.encoder_revision)) == (SENTIMENT_LABELS, 40)
 
@@ -24,6 +24,18 @@ def test_a_shipped_model_is_small_and_pins_its_encoder(name):
 def test_plain_opinions_get_their_sentiment(name):
     results = load(name)(["A delightful, moving story.", "Tedious from start to finish."])
     assert [(result.sentiment, result.warnings) for result in results] == [("positive", []), ("negative", [])]
+
+
+def test_opinions_have_their_targets_sides_and_topics(name):
+    result = load(name)("The waiter was rude, but the pizza was delicious. We sat by the window.", ["pizzas"])
+    found = [(opinion.target.text, opinion.expression.text, opinion.sentiment) for opinion in result.opinions]
+    assert found == [("waiter", "rude", "negative"), ("pizza", "delicious", "positive")]
+    assert (result.opinions[1].topic, result.aspects[0].label) == ("food", "positive")
+
+
+def test_one_matter_in_different_words_is_one_theme():
+    texts = ["The wifi is unusable.", "Terrible Wi-Fi", "It keeps disconnecting from my network.", "Awful product."]
+    assert load("sentibert-roberta").table(texts)["criticised"].fillna("").tolist() == [*["connectivity"] * 3, ""]
 
 
 def test_each_clause_of_a_contrast_has_its_own_sign():

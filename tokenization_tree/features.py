@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-# By argument name: a list with a number, or a pair of numbers, for each token, word or node.
+# By argument name: a list with a number, or a few numbers, for each token, word, node or opinion.
 Features = dict[str, list[Any]]
 
 IGNORED = -100
@@ -14,7 +14,7 @@ OPINION_MASK_WEIGHT = 0.2
 OTHER_MASK_WEIGHT = 0.15
 
 # Each `forward` argument that holds a sequence, and what pads it. That of input_ids is the tokenizer's.
-PADDING: dict[str, float | tuple[int, int]] = {
+PADDING: dict[str, float | tuple[int, ...]] = {
     "input_ids": 0,
     "attention_mask": 0,
     "token_type_ids": 0,
@@ -24,11 +24,12 @@ PADDING: dict[str, float | tuple[int, int]] = {
     "node_spans": (0, 0),
     "node_children": (-1, -1),
     "node_targets": IGNORED,
+    "opinion_targets": (IGNORED,) * 6,
 }
 
 
 def pad_rows(rows: Sequence[Features], pad_token_id: int) -> dict[str, np.ndarray]:
-    """Pad rows on the right, to the longest. Each array is rows × length, or rows × length × 2 for pairs."""
+    """Pad rows on the right, to the longest. Each array is rows × length, and has one more dimension for spans."""
     fillers = PADDING | {"input_ids": pad_token_id}
     batch = {}
     for name, filler in fillers.items():

@@ -122,10 +122,10 @@ def pack_words(word_spans: Sequence[Sequence[int]], sentence_ids: Sequence[int],
 def split_windows(features: Features, window_size: int) -> list[Features]:
     """Cut one text's features into windows, each with the special tokens that surround the text.
 
-    A text that comes with a tree stays whole, since its phrases would cross the cuts.
+    A text that comes with a tree or with opinions stays whole, since their spans would cross the cuts.
     """
     tokens, word_spans = features["input_ids"], features["word_spans"]
-    if len(tokens) <= window_size or "node_spans" in features:
+    if len(tokens) <= window_size or "node_spans" in features or "opinion_targets" in features:
         return [dict(features)]
     opening, closing = word_spans[0][0], word_spans[-1][1]
     limit = window_size - opening - (len(tokens) - closing)

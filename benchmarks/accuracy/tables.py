@@ -1,4 +1,4 @@
-"""The tables of docs/results.md and docs/explanations.md."""
+"""The tables of docs/results.md, docs/explanations.md and docs/opinions.md."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -99,6 +99,36 @@ def _aspects() -> Rows:
     return rows
 
 
+def _opinions() -> Rows:
+    results = [Recorded.load(RESULTS, f"opinions-test-{model}") for model in SHIPPED]
+    *by_people, alexa = results[0].part("sets").parts()
+    paths = {code(name): f"sets/{name}" for name in by_people} | {"**Their mean**": "mean", "Alexa": f"sets/{alexa}"}
+    rows = [["Target / triplet", *map(code, SHIPPED)]]
+    for title, path in paths.items():
+        cells = [
+            f"{percent(result[f'{path}/target_f1'])} / {percent(result[f'{path}/triplet_f1'])}" for result in results
+        ]
+        rows.append([title, *cells])
+    return rows
+
+
+def _themes() -> Rows:
+    results = [Recorded.load(RESULTS, f"opinions-test-{model}") for model in SHIPPED]
+    rows = [["Marked complaint", "Rows", *map(code, SHIPPED)]]
+    for complaint, scores in results[0].part("themes").parts().items():
+        cells = [decimal(result[f"themes/{complaint}/f1"]) for result in results]
+        rows.append([complaint, decimal(scores["rows"], 0), *cells])
+    return [*rows, ["**Mean**", "", *(decimal(result["mean_theme_f1"]) for result in results)]]
+
+
+def _aste() -> Rows:
+    result = Recorded.load(RESULTS, "aste-sentibert-roberta")
+    rows = [["", "Ours, on dev", "GTS with BERT, as published, on test"]]
+    for title, name, quoted in [("Restaurants", "aste_14res", "68.2"), ("Laptops", "aste_14lap", "54.3")]:
+        rows.append([title, percent(result[f"{name}/exact_triplet_f1"]), quoted])
+    return rows
+
+
 def _checks() -> Rows:
     rows = [["Check", "%"]]
     agreement = Recorded.load(RESULTS, "stock-pipeline").part("agreement")
@@ -117,6 +147,9 @@ TABLES: dict[str, TableMaker] = {
     "windows": _windows,
     "reviews": _reviews,
     "aspects": _aspects,
+    "opinions": _opinions,
+    "themes": _themes,
+    "aste": _aste,
     "checks": _checks,
     **{f"explanations-{model}": partial(_explanations, model) for model in SHIPPED},
 }

@@ -98,11 +98,20 @@ def _scaling() -> Rows:
     return rows
 
 
+def _opinions() -> Rows:
+    rows = [["Model", "Backend", "Sentences", "Reviews"]]
+    for model in SHIPPED:
+        for backend, shares in Recorded.load(RESULTS, f"opinions-{model}").parts().items():
+            rows.append([code(model), backend, percent(shares["sentences"]), percent(shares["reviews"])])
+    return rows
+
+
 TABLES: dict[str, TableMaker] = {
     "speed-sst": partial(_throughput, "sst"),
     "speed-yelp": partial(_throughput, "yelp"),
     "speed-one-text": _one_text,
     "speed-explainers": _explainers,
+    "opinions-time": _opinions,
     "int8": _int8,
     "training-speed": _training,
     "scaling": _scaling,

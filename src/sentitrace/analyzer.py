@@ -68,7 +68,7 @@ class Analyzer:
 
         Args:
             texts: A text, or a list, generator, array or column of them.
-            aspects: Terms to find, in any case, singular or plural, each with the sentiment of what is said about it.
+            aspects: Terms to find, however they are spelled, each with the sentiment of what is said about it.
             exact: Measure each word's effect by leaving it out, at an encoder pass a word. It needs no effect head.
             batch_size: The most windows that the encoder reads at once.
         """
@@ -99,15 +99,14 @@ class Analyzer:
         """
         import pandas
 
-        from .tables.added_columns import AddedColumns
+        from .report.frames import as_frame
         from .tables.chunks import in_chunks
-        from .tables.frames import as_frame
 
         explainer = self._explainer(batch_size)
         terms = AspectFinder(() if aspects is None else aspects, explainer.info).terms
         chunks = in_chunks(map(as_text, as_list(texts)))
         explained = (explainer(chunk, terms, exact=exact) for chunk in chunks)
-        frame = as_frame(explained, AddedColumns(explainer.info, terms))
+        frame = as_frame(explained, explainer.info, terms)
         if isinstance(texts, pandas.Series):
             frame.index = texts.index
         return frame

@@ -90,7 +90,7 @@ def explain(
     batch_size: BatchSizeOption = 32,
     revision: RevisionOption = None,
 ) -> None:
-    """Show each text's label, the words that moved it, and its phrase tree or key words."""
+    """Show each text's label, its opinions, the words that moved it, and its phrase tree or key words."""
     from .terminal_drawing import draw
 
     inputs = list(_texts(texts))
@@ -118,6 +118,12 @@ def predict(
     aspects: AspectOption = None,
     report: Annotated[Path | None, typer.Option(metavar="PAGE.html", help="Also write a report.")] = None,
     group_by: Annotated[str | None, typer.Option(help="A column to compare in the report; dates go by month.")] = None,
+    opinions: Annotated[
+        Path | None, typer.Option(metavar="TABLE", help="Also write a table with a row for each opinion.")
+    ] = None,
+    themes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A TOML file that names, merges or hides themes.")
+    ] = None,
     engine: Annotated[Engine, typer.Option(help="What shares out the rows.")] = Engine.LOCAL,
     ray_address: Annotated[
         str | None, typer.Option(help="A Ray cluster's HOST:PORT, or auto. By default, a local Ray.")
@@ -133,7 +139,7 @@ def predict(
         raise InputError("--ray-address and --workers go with --engine ray.")
     from ..prediction.job import PredictionJob
 
-    job = PredictionJob(file, output, text_column, aspects or [], report, group_by)
+    job = PredictionJob(file, output, text_column, aspects or [], report, group_by, opinions, themes)
     if engine is Engine.RAY:
         from ..loading.choice import ModelChoice
         from ..prediction.ray_engine import RayEngine
@@ -191,6 +197,9 @@ def evaluate(
     explanations: Annotated[
         bool, typer.Option("--explanations", help="Also compare ways to rank words. It needs no labels.")
     ] = False,
+    opinions: Annotated[
+        bool, typer.Option("--opinions", help="Score the opinions in a --file of marked texts.")
+    ] = False,
     max_explained: Annotated[int, typer.Option(min=1, help="How many texts --explanations samples.")] = 100,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object, with fractions.")] = False,
     device: DeviceOption = None,
@@ -218,6 +227,7 @@ def evaluate(
         sentiwordnet=sentiwordnet,
         explanations=explanations,
         max_explained=max_explained,
+        opinions=opinions,
     )
     _quieten()
     scores = job.run(ModelChoice(model, device, backend.value, revision), batch_size)

@@ -6,7 +6,8 @@ from rich.console import Console
 from rich.text import Text
 
 from ..inference.explanation import Explanation
-from ..inference.parts import Aspect, Word
+from ..inference.parts import Aspect, Opinion, Word
+from ..inference.quoting import describe_opinion, quote_aspect
 from .console import printable
 
 _KEY_WORDS_SHOWN = 8
@@ -15,6 +16,7 @@ _NARROWEST_PHRASE = 24
 _FAINTEST_EFFECT = 0.1
 _COLOURED_POLARITY = 0.15
 _BOLD_POLARITY = 0.6
+_OPINION_COLOURS = {"negative": "red", "neutral": "default", "positive": "green"}
 
 
 def _colour(polarity: float | None) -> str:
@@ -89,21 +91,32 @@ def _label_line(label: str, result: Explanation) -> Text:
 
 
 def _aspect_line(aspect: Aspect, result: Explanation) -> Text:
-    phrase = result.phrases[aspect.phrase]
     line = Text()
     line.append(f"{printable(aspect.term)}: ", "bold")
     line.append(_verdict(aspect.label, aspect.polarity), _colour(aspect.polarity))
-    line.append(f"  {printable(result.text[phrase.start : phrase.end])}")
+    line.append(f"  {printable(quote_aspect(result, aspect))}")
     return line
 
 
+def _opinion_lines(opinions: list[Opinion]) -> Iterator[Text]:
+    width = max(len(printable(opinion.topic)) for opinion in opinions)
+    for opinion in opinions:
+        line = Text()
+        line.append(f"{opinion.sentiment:<10}", _OPINION_COLOURS[opinion.sentiment])
+        line.append(f"{printable(opinion.topic):<{width}}  ", "bold")
+        line.append(printable(describe_opinion(opinion)))
+        yield line
+
+
 def draw(result: Explanation, console: Console | None = None) -> None:
-    """Print the text, its label, its strongest effects, and SentiBERT's tree or TraceNet's layers of key words."""
+    """Print the text, its label, opinions and strongest effects, and SentiBERT's tree or TraceNet's layers."""
     console = console or Console()
     colour = _colour(result.polarity)
     lines = [Text(printable(result.text), "bold")]
     if result.label is not None:
         lines += [_label_line(result.label, result), Text()]
+    if result.opinions:
+        lines += [*_opinion_lines(result.opinions), Text()]
     if result.words and result.words[0].effect is not None:
         lines += [_effects_line(result.words), Text()]
     if result.phrases:

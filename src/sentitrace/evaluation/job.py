@@ -8,14 +8,17 @@ from typing import cast
 from ..common.errors import InputError
 from ..corpora.examples import Example, usable
 from ..corpora.labelled_files import read_examples
+from ..corpora.marked_texts import read_marked_texts
 from ..corpora.rationales import Rationales, read_rationales
 from ..corpora.tasks import check_task_suits, load_task, task_measure
 from ..inference.explainer import Explainer
+from ..inference.opinions import check_has_opinions
 from ..loading.choice import ModelChoice
 from ..tables.columns import Columns
 from .explanations.faithfulness import choose_cases, score_explanations
 from .explanations.rankings import can_explain
 from .label_matching import match_labels
+from .opinions import score_opinions
 from .papers.analyses import analyse, check_can_analyse
 from .papers.attacks import Attack, make_attacks
 from .papers.robustness import Contestant, score_attacks, score_rival, words_of
@@ -40,6 +43,7 @@ class EvaluationJob:
     sentiwordnet: Path | None = None
     explanations: bool = False
     max_explained: int = 100
+    opinions: bool = False
 
     def __post_init__(self) -> None:
         if [self.task, self.file].count(None) != 1:
@@ -50,9 +54,14 @@ class EvaluationJob:
             raise InputError("--data-dir and --split go with --task; --text-column and --label-column go with --file.")
         if (self.vectors or self.sentiwordnet) and not self.attacks:
             raise InputError("--vectors and --sentiwordnet go with --attacks.")
+        has_other_measures = self.analysis or self.attacks or self.against or self.explanations
+        if self.opinions and (self.task or has_file_options or has_other_measures):
+            raise InputError("--opinions takes a --file of marked texts, and no columns or other measures.")
 
     def run(self, choice: ModelChoice, batch_size: int) -> Scores:
         """The scores. Everything that can be refused is refused before any scoring."""
+        if self.opinions and self.file is not None:
+            return self._score_opinions(self.file, choice, batch_size)
         examples = self._read(self.split or "test")
         labelled = self._keep_labelled(examples)
         rationales = self._read_rationales()
@@ -70,6 +79,12 @@ class EvaluationJob:
             cases = choose_cases(explainer, [example.text for example in examples], self.max_explained)
             scores["explanations"] = score_explanations(explainer, cases, rationales)
         return scores
+
+    def _score_opinions(self, file: Path, choice: ModelChoice, batch_size: int) -> Scores:
+        texts = read_marked_texts(file)
+        explainer = choice.load(batch_size)
+        check_has_opinions(explainer.info, "--opinions")
+        return score_opinions(explainer, texts)
 
     @property
     def _needs_labels(self) -> bool:

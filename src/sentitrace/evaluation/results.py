@@ -64,6 +64,10 @@ class Scores(TypedDict, total=False):
     node_accuracy: float
     given_tree_accuracy: float
     bracket_f1: float
+    target_f1: float
+    expression_f1: float
+    triplet_f1: float
+    exact_triplet_f1: float
     against: RivalScores
     analysis: Analyses
     attacks: dict[str, Comparison | None]

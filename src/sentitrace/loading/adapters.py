@@ -53,7 +53,8 @@ def load_adapter(
     missing, unexpected = model.load_state_dict(tensors, strict=False)
     if wrong := [name for name in missing if not name.startswith("encoder.")] + unexpected:
         raise InputError(f"{folder / ADAPTER_FILE} does not match its config.json, starting with {wrong[0]}.")
-    # Half precision has rounded the weights that the head was fitted on.
-    if model.effect_head is not None:
-        model.effect_head.record_fit(model)
+    # Half precision has rounded the weights that the heads were fitted on.
+    for head in (model.effect_head, model.opinion_head):
+        if head is not None:
+            head.record_fit(model)
     return model.eval(), tokenizer

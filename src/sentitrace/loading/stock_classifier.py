@@ -40,7 +40,7 @@ class StockBackend:
             batch_tokens=batch_tokens(self.model.device),
         )
 
-    def run(self, windows: Sequence[Window], *, effects: bool = False) -> list[WindowOutput]:
+    def run(self, windows: Sequence[Window], *, effects: bool = False, opinions: bool = False) -> list[WindowOutput]:
         """Run windows as one batch or, if the classifier knows no padding, one by one."""
         with predicting(self.model):
             if self.model.config.pad_token_id is None:

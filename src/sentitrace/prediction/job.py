@@ -5,9 +5,9 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from itertools import islice
+from itertools import combinations, islice
 from pathlib import Path
 
 from tqdm.auto import tqdm
@@ -18,14 +18,17 @@ from ..inference.aspects import AspectFinder
 from ..inference.backend import ModelInfo
 from ..inference.explainer import Explainer
 from ..inference.explanation import Explanation
+from ..inference.opinions import check_has_opinions
 from ..report.groups import Grouping
 from ..report.page import Report
+from ..report.theme_rules import NO_RULES, read_theme_rules
+from ..report.themes import Themes
 from ..tables.added_columns import AddedColumns
 from ..tables.cells import cell_text
 from ..tables.chunks import in_chunks
 from ..tables.columns import Columns
 from ..tables.folders import read_file_or_folder
-from ..tables.writers import HOLD_EXPLANATIONS, WRITERS, ScoredTable, check_fits_excel
+from ..tables.writers import EXCEL_ROWS, HOLD_EXPLANATIONS, WRITERS, ScoredTable, check_fits_excel
 from .destinations import (
     check_destination,
     hidden_beside,
@@ -35,12 +38,15 @@ from .destinations import (
     whole_or_not_at_all,
 )
 from .engines import Engine, local_engine
+from .opinion_table import opinion_table
 from .progress_file import ProgressFile
 
 logger = logging.getLogger(__name__)
 
 # For the formats that do not hold the whole explanation, which people read.
 _DECIMALS = 4
+# Raise it when a result gains a field, so that no run goes on from rows that lack it.
+_PROGRESS_FORMAT = 2
 
 
 def _rounded(cells: Iterable[object]) -> list[object]:
@@ -75,16 +81,19 @@ class PredictionJob:
     aspects: Sequence[str] = ()
     report: Path | None = None
     group_by: str | None = None
+    opinions: Path | None = None
+    themes: Path | None = None
 
     def __post_init__(self) -> None:
         self.suffix = self.output.suffix.lower()
         self._check_options()
+        self.theme_rules = NO_RULES if self.themes is None else read_theme_rules(self.themes)
         found = read_file_or_folder(self.file, Columns(self.text_column))
         self.table = found.table
         self.column = found.text_column
         self.digest = found.digest
         self.count = sum(1 for _ in self.table.rows())
-        if self.suffix == ".xlsx":
+        if any(path.suffix.lower() == ".xlsx" for path in self._tables):
             check_fits_excel(self.table)
         self.grouping = None if self.group_by is None else Grouping(self.table, self.group_by)
         logger.warning(
@@ -94,17 +103,25 @@ class PredictionJob:
     @property
     def destinations(self) -> list[Path]:
         """The files that the job writes."""
-        return [self.output] if self.report is None else [self.output, self.report]
+        return self._tables if self.report is None else [*self._tables, self.report]
+
+    @property
+    def _tables(self) -> list[Path]:
+        return [self.output] if self.opinions is None else [self.output, self.opinions]
 
     def _check_options(self) -> None:
-        if self.suffix not in WRITERS:
-            raise InputError(f"{self.output}: the output's name must end in one of {', '.join(WRITERS)}.")
+        for path in self._tables:
+            if path.suffix.lower() not in WRITERS:
+                raise InputError(f"{path}: the output's name must end in one of {', '.join(WRITERS)}.")
         if self.group_by is not None and self.report is None:
             raise InputError("--group-by makes a comparison in the report, so it needs --report.")
-        if self.report is not None and is_same_file(self.report, self.output):
-            raise InputError(f"{self.report}: the report and the output need different names.")
+        for first, second in combinations(self.destinations, 2):
+            if is_same_file(first, second):
+                raise InputError(f"{second}: the output, the opinions and the report need different names.")
         for path in self.destinations:
             check_destination(path, self.file)
+            if self.themes is not None:
+                check_destination(path, self.themes)
 
     def run(self, explainer: Explainer, engine: Engine | None = None) -> str:
         """Write the results, going on from where the same job stopped. Returns a summary.
@@ -113,6 +130,8 @@ class PredictionJob:
         """
         info = explainer.info
         terms = AspectFinder(self.aspects, info).terms
+        if self.opinions is not None or self.themes is not None:
+            check_has_opinions(info, "--opinions" if self.opinions else "--themes")
         for path in self.destinations:
             prepare_folder(path)
         with sole_writer(self.output):
@@ -124,7 +143,7 @@ class PredictionJob:
 
     def _identity(self, info: ModelInfo, terms: Sequence[str]) -> str:
         """A digest of what the explanations depend on."""
-        parts = [__version__, self.digest, self.column, terms, info.identity, info.label_values]
+        parts = [__version__, self.digest, self.column, terms, info.identity, _PROGRESS_FORMAT]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     def _explain(self, engine: Engine, progress: ProgressFile, terms: Sequence[str]) -> None:
@@ -140,12 +159,13 @@ class PredictionJob:
                 progress.add(lines)
                 bar.update(progress.done - bar.n)
 
-    def _write(self, info: ModelInfo, results: Iterable[Explanation], terms: Sequence[str]) -> _Summary:
+    def _write(self, info: ModelInfo, results: ProgressFile, terms: Sequence[str]) -> _Summary:
         """Write the output, and gather the summary and the report in the same pass over the results."""
+        themes = Themes(results.opinions(), info.topics, self.theme_rules)
         is_whole = self.suffix in HOLD_EXPLANATIONS
         added = AddedColumns(info, terms, taken=self.table.names, text_column=self.column, is_whole=is_whole)
         summary = _Summary()
-        report = Report(Path(self.table.source).name, self.column, info, terms, self.grouping)
+        report = Report(Path(self.table.source).name, self.column, info, terms, self.grouping, themes)
 
         def scored_rows() -> Iterator[list[object]]:
             for (_, row), result in zip(self.table.rows(), results, strict=True):
@@ -153,13 +173,24 @@ class PredictionJob:
                 if self.report is not None:
                     report.add(row, result)
                 original = [row.get(name) for name in self.table.names]
-                cells = added.cells(result)
+                cells = added.cells(result, themes.listed)
                 yield original + (cells if is_whole else _rounded(cells))
 
-        with whole_or_not_at_all(self.output) as draft:
-            write = WRITERS[self.suffix]
-            write(draft, ScoredTable(self.table, added.types, scored_rows()))
+        with ExitStack() as stack:
+            drafts = {path: stack.enter_context(whole_or_not_at_all(path)) for path in self.destinations}
+            WRITERS[self.suffix](drafts[self.output], ScoredTable(self.table, added.types, scored_rows()))
+            if self.opinions is not None:
+                self._write_opinions(self.opinions, drafts[self.opinions], results, themes)
             if self.report is not None:
-                with whole_or_not_at_all(self.report) as report_draft, report_draft.open("w", encoding="utf-8") as page:
+                with drafts[self.report].open("w", encoding="utf-8") as page:
                     page.writelines(report.render())
         return summary
+
+    def _write_opinions(self, path: Path, draft: Path, results: ProgressFile, themes: Themes) -> None:
+        suffix = path.suffix.lower()
+        if suffix == ".xlsx" and themes.count > EXCEL_ROWS:
+            raise InputError(
+                f"{path}: there are {themes.count:,} opinions, and a sheet holds {EXCEL_ROWS:,} rows. Run the command "
+                "again with a .csv table; the rows are not scored again."
+            )
+        WRITERS[suffix](draft, opinion_table(self.table, results, themes))

@@ -7,9 +7,10 @@ import json
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from ..inference.explanation import Explanation
-from ..inference.parts import Aspect, Phrase, Sentence, Word
+from ..inference.parts import Aspect, Opinion, Phrase, Sentence, TextSpan, Word
 
 # `to_dict` and `from_dict` take over twice as long. They copy and check every value, which our own lines do not need.
 _PARTS = {"words": Word, "sentences": Sentence, "phrases": Phrase, "aspects": Aspect}
@@ -25,7 +26,12 @@ def _restore(line: bytes) -> Explanation:
     fields = json.loads(line)
     for name, part in _PARTS.items():
         fields[name] = [part(**stored) for stored in fields[name]]
+    fields["opinions"] = [_restore_opinion(**stored) for stored in fields["opinions"]]
     return Explanation(**fields)
+
+
+def _restore_opinion(target: dict | None, expression: dict, **others: Any) -> Opinion:
+    return Opinion(target=None if target is None else TextSpan(**target), expression=TextSpan(**expression), **others)
 
 
 def _is_whole(line: bytes) -> bool:
@@ -63,6 +69,12 @@ class ProgressFile:
         with self.path.open("ab") as file:
             file.write(lines)
         self.done += lines.count(b"\n")
+
+    def opinions(self) -> Iterator[Opinion]:
+        """Every row's opinions, without the cost of restoring the rest."""
+        with self.path.open("rb") as file:
+            for line in islice(file, 1, None):
+                yield from (_restore_opinion(**stored) for stored in json.loads(line)["opinions"])
 
     def __iter__(self) -> Iterator[Explanation]:
         with self.path.open("rb") as file:

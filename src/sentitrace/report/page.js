@@ -1,5 +1,6 @@
 "use strict";
 const PAGE = 50;
+const CONTROLS = ["search", "verdict", "group", "theme", "order"];
 const byId = (id) => document.getElementById(id);
 const rows = JSON.parse(byId("data").textContent);
 for (const row of rows) row.plain = row.pieces.map((piece) => (Array.isArray(piece) ? piece[0] : piece)).join("").toLowerCase();
@@ -52,20 +53,23 @@ function showMore() {
 }
 
 function filter() {
-  const [search, verdict, group, order] = ["search", "verdict", "group", "order"].map((id) => byId(id).value);
+  const [search, verdict, group, theme, order] = CONTROLS.map((id) => byId(id).value);
   const wanted = search.trim().toLowerCase();
   found = rows.filter((row) => row.plain.includes(wanted) && (!verdict || row.verdict === verdict) && (!group || row.group === group));
+  if (theme) found = found.filter((row) => row.themes.includes(theme));
   found.sort((first, second) => order * (first.polarity - second.polarity));
   byId("found").textContent = `${found.length.toLocaleString("en")} of ${rows.length.toLocaleString("en")} texts`;
   byId("rows").replaceChildren();
   showMore();
 }
 
-for (const id of ["search", "verdict", "group", "order"]) byId(id).addEventListener("input", filter);
+for (const id of CONTROLS) byId(id).addEventListener("input", filter);
 byId("more").addEventListener("click", showMore);
-for (const button of document.querySelectorAll("[data-search]")) {
+for (const button of document.querySelectorAll("[data-search], [data-theme]")) {
   button.addEventListener("click", () => {
-    byId("search").value = button.dataset.search;
+    byId("search").value = button.dataset.search ?? "";
+    byId("theme").value = button.dataset.theme ?? "";
+    byId("verdict").value = byId("group").value = "";
     filter();
     byId("texts").scrollIntoView();
   });

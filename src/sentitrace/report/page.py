@@ -11,13 +11,15 @@ import jinja2
 from ..common.label_values import SIDES
 from ..inference.backend import ModelInfo
 from ..inference.explanation import Explanation
-from ..inference.phrase_tree import PhraseTree
+from ..inference.opinions import GENERAL_TOPIC
+from ..inference.quoting import quote_aspect, quote_opinion
 from ..inference.svg_drawing import visible
 from .groups import Grouping
 from .sample import RowSample
-from .tallies import Tally
+from .tallies import Tally, side_of_opinion
 from .themes import Themes
 
+MAIN_THEMES = 10
 # By code, the warnings whose text differs from row to row, and under what they are counted together.
 _SHARED_WORDING = {"text_too_long": "The text is over the limit."}
 
@@ -35,7 +37,7 @@ class Report:
     """The report on one table. `add` each row in turn, and then `render`. Every count covers all rows."""
 
     def __init__(
-        self, source: str, column: str, info: ModelInfo, terms: Sequence[str], grouping: Grouping | None
+        self, source: str, column: str, info: ModelInfo, terms: Sequence[str], grouping: Grouping | None, themes: Themes
     ) -> None:
         self.source = source
         self.column = column
@@ -49,7 +51,9 @@ class Report:
         self.groups: dict[str, Counter[str]] = defaultdict(Counter)
         self.polarities: dict[str, float] = defaultdict(float)
         self.aspects = {term: Tally() for term in terms}
-        self.themes = Themes()
+        self.has_opinions = info.has_opinions
+        self.themes = themes
+        self.tallies: dict[str, Tally] = defaultdict(Tally)
         self.sample = RowSample()
 
     def add(self, row: Mapping[str, object], result: Explanation) -> None:
@@ -64,17 +68,32 @@ class Report:
             self.groups[group][verdict] += 1
             self.polarities[group] += result.polarity or 0
         if result.polarity is not None:
-            self.themes.add(result)
             self._count_aspects(result)
-        self.sample.offer(self.rows, result, group)
+        self.sample.offer(self.rows, result, group, self._count_themes(result))
 
     def _count_aspects(self, result: Explanation) -> None:
         """A text counts once for each term, by its strongest opinion."""
-        tree = PhraseTree(result)
         for term in {aspect.term for aspect in result.aspects}:
-            nodes = [aspect.phrase for aspect in result.aspects if aspect.term == term]
-            strongest = max(nodes, key=lambda node: abs(tree.polarity(node)))
-            self.aspects[term].add(tree.polarity(strongest), tree.quote(strongest))
+            mentions = [aspect for aspect in result.aspects if aspect.term == term]
+            strongest = max(mentions, key=lambda aspect: abs(aspect.polarity or 0))
+            polarity = strongest.polarity or 0
+            self.aspects[term].add(side_of_opinion(polarity), abs(polarity), quote_aspect(result, strongest))
+
+    def _count_themes(self, result: Explanation) -> list[str]:
+        """A text counts once for each theme and side, by its surest opinion. Returns those, as "side theme"."""
+        counted = []
+        for opinion in sorted(result.opinions, key=lambda opinion: -opinion.score):
+            theme = self.themes.of(opinion)
+            if theme is not None and f"{opinion.sentiment} {theme}" not in counted:
+                counted.append(f"{opinion.sentiment} {theme}")
+                self.tallies[theme].add(opinion.sentiment, opinion.score, quote_opinion(result, opinion))
+        return counted
+
+    def _main_themes(self, side: str) -> list[tuple[str, Tally]]:
+        """The particular themes with the most texts on a side."""
+        names = [name for name, tally in self.tallies.items() if tally.counts[side] and name != GENERAL_TOPIC]
+        names.sort(key=lambda name: (-self.tallies[name].counts[side], name))
+        return [(name, self.tallies[name]) for name in names[:MAIN_THEMES]]
 
     def render(self) -> Iterator[str]:
         """The page, in pieces, since whole it would take many times its size to build.
@@ -93,7 +112,8 @@ class Report:
         return environment.from_string(_asset("page.html")).generate(
             report=self,
             groups=[group for group in group_order if group in self.groups],
-            themes={side: self.themes.top(side) for side in ("negative", "positive")},
+            general=self.tallies[GENERAL_TOPIC].counts,
+            themes={side: self._main_themes(side) for side in ("negative", "positive")},
             table=self.sample.entries(),
             style=_asset("page.css"),
             script=script,

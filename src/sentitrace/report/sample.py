@@ -29,6 +29,7 @@ class Entry(TypedDict):
     verdict: str
     polarity: float | None
     group: str
+    themes: list[str]
     pieces: list[Piece]
     drawing: str
 
@@ -66,12 +67,13 @@ def _pieces(result: Explanation) -> list[Piece]:
     return [*pieces, ending]
 
 
-def _entry(number: int, result: Explanation, group: str) -> Entry:
+def _entry(number: int, result: Explanation, group: str, themes: list[str]) -> Entry:
     return Entry(
         row=number,
         verdict=visible(result.sentiment or result.label or "no label"),
         polarity=None if result.polarity is None else round(result.polarity, 2),
         group=visible(group),
+        themes=list(map(visible, themes)),
         pieces=_pieces(result),
         # Packed, since a drawing is many times its text's size and few are ever opened.
         drawing=base64.b64encode(zlib.compress(result.to_svg().encode())).decode(),
@@ -87,13 +89,13 @@ class RowSample:
         self._words = 0
         self._highest_dropped = 0.0
 
-    def offer(self, number: int, result: Explanation, group: str) -> None:
+    def offer(self, number: int, result: Explanation, group: str, themes: list[str]) -> None:
         """Perhaps keep the row of this number."""
         lot = self._lots.random()
         if lot <= self._highest_dropped:
             return
         words = min(len(result.words), MAX_DRAWN_WORDS)
-        heapq.heappush(self._heap, _Kept(lot, words, _entry(number, result, group)))
+        heapq.heappush(self._heap, _Kept(lot, words, _entry(number, result, group, themes)))
         self._words += words
         while len(self._heap) > MAX_TABLE_ROWS or self._words > MAX_TABLE_WORDS:
             dropped = heapq.heappop(self._heap)

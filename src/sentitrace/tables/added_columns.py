@@ -1,12 +1,13 @@
 """The columns that a scored table has after the user's own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 
 import pyarrow
 
 from ..inference.backend import ModelInfo
 from ..inference.explanation import Explanation
+from ..inference.parts import Opinion
 from ..inference.phrase_tree import PhraseTree
 from .columns import free_name
 from .result_types import NUMBER, TEXT, explanation_schema
@@ -38,7 +39,13 @@ _WHOLE_DETAILS = (
     "layers",
     "attention_to_children",
     "warning_codes",
+    "opinions",
 )
+# The last columns hold the themes that a row has on these sides.
+THEME_SIDES = {"praised": "positive", "criticised": "negative"}
+
+# The themes that some opinions have on one side.
+ListThemes = Callable[[Iterable[Opinion], str], list[str]]
 
 
 def _push(effect: float, sentiment: str | None) -> float:
@@ -71,6 +78,11 @@ def aspect_value(result: Explanation, term: str) -> float | str | None:
     if result.polarity is None:
         return mentions[0].label
     return fmean(aspect.polarity or 0 for aspect in mentions)
+
+
+def theme_cell(themes: Sequence[str]) -> str | None:
+    """A row's themes on one side, as one cell."""
+    return "; ".join(themes) or None
 
 
 def _flat_fields(result: Explanation) -> dict[str, object]:
@@ -117,13 +129,14 @@ class AddedColumns:
             types |= {name: schema.field(name).type for name in _WHOLE_DETAILS}
         else:
             types |= _FLAT_DETAILS
+        types |= dict.fromkeys(THEME_SIDES, TEXT)
         if text_column == "text":
             types.pop("text", None)
         self._names = list(types)
         self.types: dict[str, pyarrow.DataType] = {free_name(name, taken): kind for name, kind in types.items()}
 
-    def cells(self, result: Explanation) -> list[object]:
-        """A row's values, in the order of `types`."""
+    def cells(self, result: Explanation, themes: ListThemes | None = None) -> list[object]:
+        """A row's values, in the order of `types`. Without `themes`, their columns are left empty."""
         tree = PhraseTree(result)
         values = result.to_dict() if self._is_whole else _flat_fields(result)
         values["key_words"] = key_words(result)
@@ -131,4 +144,6 @@ class AddedColumns:
         values["most_negative_phrase"] = tree.strongest(-1)
         for term in self._terms:
             values[f"aspect_{term}"] = aspect_value(result, term)
+        for name, side in THEME_SIDES.items():
+            values[name] = None if themes is None else theme_cell(themes(result.opinions, side))
         return [values[name] for name in self._names]

@@ -17,6 +17,7 @@ def _list_of(**fields: pyarrow.DataType) -> pyarrow.DataType:
 def explanation_schema(labels: Sequence[str]) -> pyarrow.Schema:
     """The fields of `Explanation.to_dict`, for a model with these classes."""
     span = {"start": _INDEX, "end": _INDEX}
+    words = pyarrow.struct({"text": TEXT, **span})
     verdict = {"label": TEXT, "polarity": NUMBER}
     probabilities = pyarrow.struct(dict.fromkeys(labels, NUMBER))
     return pyarrow.schema(
@@ -32,6 +33,9 @@ def explanation_schema(labels: Sequence[str]) -> pyarrow.Schema:
             "sentences": _list_of(**span, **verdict, root=_INDEX),
             "phrases": _list_of(**span, **verdict, probabilities=probabilities, children=pyarrow.list_(_INDEX)),
             "aspects": _list_of(term=TEXT, **span, **verdict, phrase=_INDEX),
+            "opinions": _list_of(
+                target=words, expression=words, sentiment=TEXT, polarity=NUMBER, score=NUMBER, topic=TEXT
+            ),
             "layers": _MATRIX,
             "attention_to_children": _MATRIX,
             "warnings": pyarrow.list_(TEXT),

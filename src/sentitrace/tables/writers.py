@@ -1,4 +1,4 @@
-"""Writes a user's table, with our columns after its own, in each output format. Each writer streams."""
+"""Writes a user's table, with our columns beside its own, in each output format. Each writer streams."""
 
 import csv
 import datetime
@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 import pyarrow
 import xlsxwriter
@@ -29,6 +30,7 @@ _NUMBER = re.compile(r"\s*[-+]?[\d.,]*(e[-+]?\d+)?%?\s*", re.IGNORECASE)
 # Some readers of lines also end one at these, which JSON leaves as they are.
 _LINE_END = re.compile("[\x85\u2028\u2029]")
 _DATE_FORMATS = {datetime.datetime: "yyyy-mm-dd hh:mm:ss", datetime.date: "yyyy-mm-dd", datetime.time: "hh:mm:ss"}
+_Column = TypeVar("_Column")
 
 
 @dataclass(frozen=True)
@@ -38,17 +40,23 @@ class ScoredTable:
     Attributes:
         original: The user's table.
         added_types: The Arrow types of our columns, by name.
-        rows: Each row's cells, the user's and then ours. They can be read once.
+        rows: Each row's cells, in the order of the columns. They can be read once.
+        is_ours_first: Whether our columns stand before the user's, rather than after them.
     """
 
     original: Table
     added_types: Mapping[str, pyarrow.DataType]
     rows: Iterable[Sequence[object]]
+    is_ours_first: bool = False
+
+    def in_order(self, theirs: Iterable[_Column], ours: Iterable[_Column]) -> list[_Column]:
+        """Something for each of the user's columns and for each of ours, in the order in which they are written."""
+        return [*ours, *theirs] if self.is_ours_first else [*theirs, *ours]
 
     @property
     def header(self) -> list[str]:
         """The headings, with the user's as their file had them."""
-        return [*(self.original.header or self.original.names), *self.added_types]
+        return self.in_order(self.original.header or self.original.names, self.added_types)
 
 
 def _inert(value: object) -> str:
@@ -115,7 +123,7 @@ def _finite(cell: object) -> object:
 
 
 def _write_json_lines(path: Path, table: ScoredTable) -> None:
-    names = [*table.original.names, *table.added_types]
+    names = table.in_order(table.original.names, table.added_types)
     # Python's JSON escapes a lone surrogate just as this error handler does.
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
         for cells in table.rows:
@@ -125,7 +133,7 @@ def _write_json_lines(path: Path, table: ScoredTable) -> None:
 
 
 def _write_parquet(path: Path, table: ScoredTable) -> None:
-    schema = pyarrow.schema([*table_fields(table.original), *as_fields(table.added_types)])
+    schema = pyarrow.schema(table.in_order(table_fields(table.original), as_fields(table.added_types)))
     rows = iter(table.rows)
     with parquet.ParquetWriter(path, schema) as writer:
         while group := list(islice(rows, _ROWS_IN_A_GROUP)):

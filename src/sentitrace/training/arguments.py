@@ -44,6 +44,9 @@ class DataArguments:
         "A tenth of each, up to 200 examples, is held out."
     )
     extra_weights: list[float] | None = option("Each extra file's weight in the loss. The main data's is 1.")
+    opinion_files: list[str] | None = option(
+        "JSON Lines of texts with marked opinions, for --do_train or --fit_opinions."
+    )
     text_column: str | None = option("The text's column, if it has none of the usual names.")
     label_column: str | None = option("The label's column, if it has none of the usual names.")
     label_order: list[str] | None = option("The labels from most negative to most positive, split by spaces or commas.")
@@ -57,6 +60,7 @@ RUN_HELP = {
     "augment": "Vary the training texts' case and punctuation, and join some in pairs.",
     "average_checkpoints": "Keep the mean of the saved checkpoints' weights if it validates better than the best.",
     "fit_effects": "Fit word effects on the training texts, after any training. Alone, it needs no labels.",
+    "fit_opinions": "Learn opinions from --opinion_files with the rest of the model frozen, after any training.",
     "do_eval": "Score the validation data.",
     "do_predict": "Write predictions.jsonl for the test data, and score it if it has labels.",
     "push_to_hub": "At the end, push the model to --hub_model_id, privately unless --hub_private_repo false.",

@@ -83,7 +83,14 @@ class VaryingCollator(TreeCollator):
         self.seed = seed
 
     def __call__(self, rows: Sequence[Row]) -> dict[str, torch.Tensor]:
-        """Join the rows in pairs, or vary how each is typed."""
+        """Join the rows in pairs, or vary how each is typed. Those with opinions stay as they were marked."""
+        marked = [row for row in rows if row["example"] is None]
+        labelled = [row for row in rows if row["example"] is not None]
+        return super().__call__([*self._varied(labelled), *marked])
+
+    def _varied(self, rows: Sequence[Row]) -> Sequence[Row]:
+        if not rows:
+            return rows
         draws = random.Random(ascii([self.seed, *(row["input_ids"] for row in rows)]))
         examples = [row["example"] for row in rows]
         if not self.make_row.uses_trees:
@@ -98,7 +105,7 @@ class VaryingCollator(TreeCollator):
         # A given tree is never cut, so one that has outgrown the encoder is read as it was written.
         limit = self.make_row.config.max_tokens or float("inf")
         fits = all(len(row["input_ids"]) <= limit for row in varied if "node_spans" in row)
-        return super().__call__(varied if fits else rows)
+        return varied if fits else rows
 
     def _retyped(self, example: Example, draws: random.Random) -> Example:
         if draws.random() < STOP_CHANGED:

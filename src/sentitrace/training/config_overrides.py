@@ -12,7 +12,16 @@ from ..modeling.modeling_base import SentiTracePreTrainedModel
 # Values of a config's fields, by name.
 Settings = dict[str, object]
 
-_NOT_OVERRIDABLE = ("effect_head_size", "format_version", "id2label", "label2id", "label_values", "text_config")
+_NOT_OVERRIDABLE = (
+    "effect_head_size",
+    "format_version",
+    "id2label",
+    "label2id",
+    "label_values",
+    "opinion_head_size",
+    "text_config",
+    "topics",
+)
 
 
 def parse_overrides(text: str | None, config_class: type[SentiTraceConfig]) -> Settings:

@@ -30,10 +30,14 @@ def divide(examples: Sequence[Example], count: int | None, seed: int) -> tuple[l
 def gather(data: DataArguments, run: RunArguments) -> Corpus:
     """Exactly the splits that the run needs. "test" keeps its blank rows, so that predictions line up with them."""
     _check_ranges(data)
+    if not (run.needs_training_texts or run.do_eval or run.do_predict):
+        if data.task_name or data.dataset_name or data.train_file:
+            raise InputError("--fit_opinions learns from --opinion_files alone. To use the other data, add --do_train.")
+        return Corpus({})
     corpus = _read(data, run)
     found = dict(corpus.splits)
     splits = {}
-    if run.changes_model:
+    if run.needs_training_texts:
         train = _training_examples(found, run)
         if run.do_train and "validation" not in found:
             found["validation"], train = _hold_out(train, run.seed)
@@ -66,7 +70,11 @@ def _read(data: DataArguments, run: RunArguments) -> Corpus:
         raise InputError("Give one source of data: --task_name, --dataset_name, or --train_file and its companions.")
     columns = Columns(data.text_column, data.label_column)
     if data.task_name:
-        is_wanted = {"train": run.changes_model, "validation": run.do_train or run.do_eval, "test": run.do_predict}
+        is_wanted = {
+            "train": run.needs_training_texts,
+            "validation": run.do_train or run.do_eval,
+            "test": run.do_predict,
+        }
         return load_task(data.task_name, data.data_dir, [split for split in is_wanted if is_wanted[split]])
     if data.dataset_name:
         return load_hub_dataset(data.dataset_name, data.dataset_config_name, columns)

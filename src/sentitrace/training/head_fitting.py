@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..loading.adapters import ADAPTER_FILE, read_lora
 from .heads.effects import check_enough_text, fit_effects
+from .heads.opinions import check_marked_texts, fit_opinions
 from .options import Options
 from .outputs import report, save_model
 from .run_arguments import RunArguments
@@ -21,18 +22,21 @@ def check_head_data(run: RunArguments, current: RunModel, data: RunData) -> None
     """Refuse, before any training, data that a head could not be fitted on."""
     if run.fit_effects:
         check_enough_text(current.explainer(run.per_device_eval_batch_size).reader, data.training_texts)
+    if data.marked:
+        check_marked_texts(data.marked)
 
 
 def fit_heads(run: RunArguments, current: RunModel, data: RunData) -> None:
     """Fit each head that was asked for."""
-    if run.fit_effects:
-        _save_head(run, current, "effects", _fit_effect_head(run, current, data))
-
-
-def _fit_effect_head(run: RunArguments, current: RunModel, data: RunData) -> dict[str, float]:
+    model = current.model
     tokenizer = current.processor.tokenizer
     batch_size = run.per_device_eval_batch_size
-    return fit_effects(current.model, tokenizer, data.training_texts, batch_size, run.seed, run.bf16)
+    if run.fit_opinions:
+        metrics = fit_opinions(model, tokenizer, data.marked, batch_size, run.seed, run.bf16)
+        _save_head(run, current, "opinions", metrics)
+    if run.fit_effects:
+        metrics = fit_effects(model, tokenizer, data.training_texts, batch_size, run.seed, run.bf16)
+        _save_head(run, current, "effects", metrics)
 
 
 def _save_head(run: RunArguments, current: RunModel, stage: str, metrics: Mapping[str, float]) -> None:

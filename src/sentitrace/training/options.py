@@ -21,6 +21,11 @@ class Options:
     run: RunArguments
     argv: tuple[str, ...]
 
+    @property
+    def trains_opinions(self) -> bool:
+        """Whether the opinion head trains along with the rest of the model, rather than after it or not at all."""
+        return self.run.do_train and bool(self.data.opinion_files) and not self.run.fit_opinions
+
 
 class _Parser(HfArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -44,10 +49,16 @@ def parse_options(argv: Sequence[str]) -> Options:
         (ModelArguments, DataArguments, RunArguments),
         prog="sentitrace train",
         usage="%(prog)s [options]",
-        description="The training program: train, fit word effects, validate and predict.",
+        description="The training program: train, fit effects and opinions, validate and predict.",
     )
     with blaming_options():
         model, data, run = parser.parse_args_into_dataclasses(list(argv), look_for_args_file=False)
     if not (run.changes_model or run.do_eval or run.do_predict):
-        raise InputError("There is nothing to do. Give --do_train, --fit_effects, --do_eval or --do_predict.")
+        raise InputError(
+            "There is nothing to do. Give --do_train, --fit_effects, --fit_opinions, --do_eval or --do_predict."
+        )
+    if run.fit_opinions and not data.opinion_files:
+        raise InputError("--fit_opinions needs --opinion_files.")
+    if data.opinion_files and not (run.do_train or run.fit_opinions):
+        raise InputError("--opinion_files go with --do_train or --fit_opinions.")
     return Options(model, data, run, tuple(argv))

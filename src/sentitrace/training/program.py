@@ -59,7 +59,9 @@ def _take_upload(run: RunArguments) -> Upload | None:
     if not run.push_to_hub:
         return None
     if not run.changes_model or run.hub_revision:
-        raise InputError("--push_to_hub uploads what --do_train or --fit_effects makes, to the main branch.")
+        raise InputError(
+            "--push_to_hub uploads what --do_train, --fit_effects or --fit_opinions makes, to the main branch."
+        )
     run.push_to_hub = False
     repo_id = run.hub_model_id or Path(run.output_dir).resolve().name
     upload = Upload(repo_id, is_public=run.hub_private_repo is False, token=run.hub_token)

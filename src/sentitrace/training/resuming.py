@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..corpora.examples import Example
+from ..corpora.marked_texts import MarkedText
 from .arguments import ModelArguments
 from .run_arguments import RunArguments
 
@@ -25,10 +26,14 @@ _SETTINGS = (
 )
 
 
-def _recipe(model: ModelArguments, run: RunArguments, examples: list[Example], labels: list[str]) -> dict[str, object]:
+def _recipe(
+    model: ModelArguments, run: RunArguments, examples: list[Example], marked: list[MarkedText], labels: list[str]
+) -> dict[str, object]:
     digest = hashlib.sha256()
     for example in examples:
         digest.update(ascii((example.text, example.label, example.tree, example.weight)).encode())
+    for text in marked:
+        digest.update(ascii(text).encode())
     settings = {name: getattr(run, name) for name in _SETTINGS}
     recipe = asdict(model) | settings | {"labels": labels, "training_data": digest.hexdigest()}
     # Through JSON, so that it compares equal with its stored copy.
@@ -42,14 +47,14 @@ def whole_checkpoints(folder: Path) -> list[Path]:
 
 
 def checkpoint_to_resume(
-    model: ModelArguments, run: RunArguments, examples: list[Example], labels: list[str]
+    model: ModelArguments, run: RunArguments, examples: list[Example], marked: list[MarkedText], labels: list[str]
 ) -> str | None:
     """The checkpoint that was asked for, or else the last whole one of the same recipe. Records the recipe.
 
     An output folder that holds the work of another recipe is refused, rather than resumed or overwritten.
     """
     folder = Path(run.output_dir)
-    recipe = _recipe(model, run, examples, labels)
+    recipe = _recipe(model, run, examples, marked, labels)
     checkpoint: Path | None
     if run.resume_from_checkpoint:
         checkpoint = Path(run.resume_from_checkpoint)

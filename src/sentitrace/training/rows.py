@@ -12,12 +12,18 @@ from ..modeling.losses import SIDE_TARGETS
 from ..tokenization_tree.features import Features
 from ..tokenization_tree.processing_tree import TreeProcessor
 from ..tokenization_tree.text_reader import TextReader
+from .heads.opinions import MarkedWindow
 
 # The labels that stand for a whole side. No label in a user's file can be one, since those are stripped.
 SIDE_LABELS = {side: f" any {side}" for side in SIDE_TARGETS}
 
 # What `Trainer` hands to a collator: a text's features, its "label" and "example_weights", and its "example".
 Row = Mapping[str, Any]
+
+
+def opinion_row(marked: MarkedWindow) -> Row:
+    """The row of a window that teaches opinions, and has no label."""
+    return {**marked.window.features(), "opinion_targets": marked.opinion_targets, "label": None, "example": None}
 
 
 class RowMaker:

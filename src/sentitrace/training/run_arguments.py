@@ -16,6 +16,7 @@ class RunArguments(TrainingArguments):
     augment: bool = option(RUN_HELP["augment"], False)
     average_checkpoints: bool = option(RUN_HELP["average_checkpoints"], False)
     fit_effects: bool = option(RUN_HELP["fit_effects"], False)
+    fit_opinions: bool = option(RUN_HELP["fit_opinions"], False)
     learning_rate: float | None = option(RUN_HELP["learning_rate"])
     head_learning_rate: float | None = option(RUN_HELP["head_learning_rate"])
     num_train_epochs: float | None = option(RUN_HELP["num_train_epochs"])
@@ -42,7 +43,12 @@ class RunArguments(TrainingArguments):
     @property
     def fits_heads(self) -> bool:
         """Whether any head is to be fitted on the frozen model."""
-        return self.fit_effects
+        return self.fit_effects or self.fit_opinions
+
+    @property
+    def needs_training_texts(self) -> bool:
+        """Whether the run reads the main data's training split."""
+        return self.do_train or self.fit_effects
 
     @property
     def changes_model(self) -> bool:

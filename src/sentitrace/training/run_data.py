@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ..corpora.examples import Corpus, Example, rename_labels
+from ..corpora.marked_texts import MarkedText, read_marked_texts
 from ..corpora.tasks import check_task_suits, task_measure
 from ..evaluation.label_matching import LabelMatcher, match_labels
 from ..inference.backend import ModelInfo
@@ -27,12 +29,14 @@ class RunData:
     Attributes:
         train: The main data's training examples, and those of `sources`.
         sources: The --extra_files.
+        marked: The texts of the --opinion_files.
     """
 
     train: list[Example]
     validation: Split
     test: Split
     sources: list[Source]
+    marked: list[MarkedText]
 
     @property
     def training_texts(self) -> list[str]:
@@ -52,7 +56,10 @@ def prepare_data(options: Options, corpus: Corpus, info: ModelInfo) -> RunData:
         train += source.train
     if options.data.phrase_label_share < 1:
         train = thin_labels(train, options.data.phrase_label_share, options.run.seed)
-    return RunData(train=train, validation=validation, test=test, sources=sources)
+    marked = []
+    for file in options.data.opinion_files or []:
+        marked += read_marked_texts(Path(file))
+    return RunData(train=train, validation=validation, test=test, sources=sources, marked=marked)
 
 
 def _match(examples: Sequence[Example], options: Options, info: ModelInfo) -> Split:

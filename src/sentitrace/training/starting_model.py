@@ -41,6 +41,11 @@ def starting_model(options: Options, corpus: Corpus) -> RunModel:
     else:
         texts = [example.text for example in corpus.splits["train"]]
         model, tokenizer = _from_encoder(arguments, classes, texts)
+    if options.run.do_train and model.opinion_head is not None and not options.data.opinion_files:
+        model._remove_opinion_head()
+        logger.warning(
+            "Training outdates the model's opinions, so they are removed. --opinion_files teaches them anew."
+        )
     return RunModel(model, TreeProcessor(tokenizer, model.config.window_size))
 
 
@@ -63,7 +68,7 @@ def _from_trained(arguments: ModelArguments, classes: Classes | None) -> _ModelA
     """`classes` is None when the run does not train."""
     model, tokenizer = load_model(arguments.model_name_or_path, arguments.model_revision)
     if classes is not None and model.effect_head is not None:
-        model._remove_fitted_heads()
+        model._remove_effect_head()
         logger.warning("Training outdates the model's word effects, so they are removed. --fit_effects fits new ones.")
     preset = model.config.paper_preset if arguments.preset else {}
     overrides = {name: value for name, value in preset.items() if name not in _FIXED_BY_TRAINING}

@@ -16,11 +16,12 @@ from ..tokenization_tree.text_reader import TextReader
 from .arguments import ModelArguments
 from .augmentation import VaryingCollator
 from .defaults import choose_defaults
+from .heads.opinions import mark_windows, prepare_head
 from .lora import add_lora, merge_lora
 from .options import Options, blaming_options
 from .outputs import report, save_model
 from .resuming import checkpoint_to_resume
-from .rows import Row, RowMaker
+from .rows import Row, RowMaker, opinion_row
 from .run_arguments import RunArguments
 from .run_data import RunData
 from .run_model import LoraFactors, RunModel
@@ -39,10 +40,14 @@ def train_model(options: Options, start: RunModel, data: RunData) -> RunModel:
     opinion_words = _opinion_words(options.model, config)
     make_row = _row_maker(options, start, data.train)
     rows = [make_row(example) for example in data.train]
+    marked = data.marked if options.trains_opinions else []
+    if marked:
+        prepare_head(start.model, marked)
+        rows += map(opinion_row, mark_windows(make_row.reader, marked, config.topics))
     collator = _collator(run, make_row, opinion_words)
     if config.has_trees:
         _check_trees(start, make_row.reader, data, rows)
-    checkpoint = checkpoint_to_resume(options.model, run, data.train, config.labels)
+    checkpoint = checkpoint_to_resume(options.model, run, data.train, marked, config.labels)
 
     rank = options.model.lora_rank
     continued = _lora_to_continue(options.model)
@@ -57,6 +62,8 @@ def train_model(options: Options, start: RunModel, data: RunData) -> RunModel:
         # Factors on top of other changes to the encoder would not make the model again.
         is_adapter = bool(continued) or is_encoder(options.model)
         trained = replace(start, model=merged, lora=factors if is_adapter else {})
+    if marked and trained.model.opinion_head is not None:
+        trained.model.opinion_head.record_fit(trained.model)
     save_model(run, trained)
     # A finished run that is resumed takes no step, and its figures would all be 0.
     if metrics["train_loss"] or not Path(run.output_dir, "train_results.json").exists():

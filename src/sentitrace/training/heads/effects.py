@@ -10,8 +10,8 @@ from tqdm.auto import tqdm
 from ...common.errors import InputError
 from ...inference.deletion import predict_without, readings
 from ...inference.predictor import Predictor
-from ...modeling.effect_head import word_states
 from ...modeling.modeling_base import SentiTracePreTrainedModel
+from ...modeling.spans import word_states
 from ...modeling.torch_backend import TorchBackend
 from ...tokenization_tree.text_reader import TextReader, Tokenizer
 from ...tokenization_tree.windows import Window

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import torch
+from tqdm.auto import tqdm
 
 from ...inference.predictor import plan_batches
 from ...modeling.modeling_base import SentiTracePreTrainedModel
@@ -19,7 +20,9 @@ def encode_windows(
 ) -> list[torch.Tensor]:
     """Each window's `word_states` or else its tokens' last states, unpadded, in half precision and on the CPU."""
     kept = {}
-    for indices in plan_batches(windows, batch_size, batch_tokens(model.device)):
+    batches = list(plan_batches(windows, batch_size, batch_tokens(model.device)))
+    # The delay spares a short run its bar.
+    for indices in tqdm(batches, "Encoding", unit=" batches", delay=10, leave=False):
         inputs = window_inputs([windows[index] for index in indices], model.config, model.device)
         batch = WindowBatch.build(model.config, **inputs)
         with predicting(model):

@@ -8,14 +8,13 @@ from typing import TypeVar
 
 import torch
 from torch import nn
+from tqdm.auto import tqdm
 from transformers import get_linear_schedule_with_warmup
 
 # Whatever a head learns from. Examples of similar length share a batch.
 Example = TypeVar("Example", bound=Sized)
 
 _BATCH_SIZE = 32
-_STEPS = 2000
-_MOST_EPOCHS = 30
 _HELD_OUT = 0.05
 
 
@@ -35,23 +34,26 @@ def optimize(
     examples: Sequence[Example],
     rate: float,
     seed: int,
+    *,
+    steps: int = 2000,
+    most_epochs: int = 30,
 ) -> list[Example]:
     """Train `module` alone, and keep the epoch that does best on a few examples held out. Returns those."""
     draws = random.Random(seed)
     shuffled = draws.sample(examples, len(examples))
     held_out_count = max(1, round(_HELD_OUT * len(examples)))
     held_out, training = shuffled[:held_out_count], shuffled[held_out_count:]
-    steps = len(_batches(training))
-    epochs = min(math.ceil(_STEPS / steps), _MOST_EPOCHS)
+    epoch_steps = len(_batches(training))
+    epochs = min(math.ceil(steps / epoch_steps), most_epochs)
     parameters = list(module.requires_grad_().parameters())
-    optimizer = torch.optim.AdamW(parameters, rate, weight_decay=0.1)
-    schedule = get_linear_schedule_with_warmup(optimizer, steps * epochs // 20, steps * epochs)
+    optimizer = torch.optim.AdamW(parameters, rate, weight_decay=0.1, fused=True)
+    schedule = get_linear_schedule_with_warmup(optimizer, epoch_steps * epochs // 20, epoch_steps * epochs)
     lowest_loss = math.inf
     best_weights = deepcopy(module.state_dict())
-    for _ in range(epochs):
+    for _ in tqdm(range(epochs), "Fitting", unit=" epochs"):
         module.train()
         batches = _batches(draws.sample(training, len(training)))
-        for batch in draws.sample(batches, steps):
+        for batch in draws.sample(batches, epoch_steps):
             loss_of(batch).backward(inputs=parameters)
             nn.utils.clip_grad_norm_(parameters, 1.0)
             optimizer.step()

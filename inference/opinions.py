@@ -1,0 +1,100 @@
+"""Chooses a window's opinions from what the opinion head says of each word."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..common.errors import InputError
+from ..common.label_values import SIDES
+from ..tokenization_tree.markup import resolve_markup
+from ..tokenization_tree.trees import Span
+from ..tokenization_tree.windows import Window
+from .backend import ModelInfo, OpinionOutput
+from .notices import STALE_OPINIONS
+from .parts import Opinion, TextSpan
+from .tagged_spans import best_spans
+
+GENERAL_TOPIC = "overall"
+
+# These were chosen on the dev split of benchmarks/accuracy/opinions.py.
+# How much each tag's probability counts: outside, beginning and inside. A possible target is worth finding even if it
+# is unlikely, since a link must still choose it.
+_EXPRESSION_TAGS = np.array([1, 1, 1.6])
+_TARGET_TAGS = np.array([1, 8, 4])
+# Likewise, for an expression's having no target.
+_NO_TARGET = 0.4
+# Likewise, for a matter that has no heading: a new field has more of them than the training texts do.
+_UNNAMED_MATTER = 2
+# A second target, as in "great food and service", needs this share of the first one's link.
+_SECOND_TARGET = 0.4
+_LOWEST_SCORE = 0.45
+_TOPIC_WORDS = 2
+
+
+def check_has_opinions(info: ModelInfo, option: str) -> None:
+    """Refuse an option that needs opinions, if the model gives none."""
+    if STALE_OPINIONS in info.notices:
+        raise InputError(f"{option} needs opinions. {STALE_OPINIONS.text}")
+    if not info.has_opinions:
+        raise InputError(
+            f"{option} needs a model with opinions, like the shipped ones. `sentitrace train --fit_opinions` adds them."
+        )
+
+
+def find_opinions(window: Window, output: OpinionOutput, topics: Sequence[str]) -> list[Opinion]:
+    """The opinions, in the order of their expressions."""
+    targets = best_spans(window, output.target_tags * _TARGET_TAGS)
+    opinions = []
+    for expression in best_spans(window, output.expression_tags * _EXPRESSION_TAGS):
+        words = slice(*expression)
+        sides = dict(zip(SIDES, _softmax(output.sides[words].mean(0)).tolist(), strict=True))
+        sentiment = max(sides, key=sides.__getitem__)
+        linked, link_share = _linked_targets(output.links[words].mean(0), targets)
+        is_expression = 1 - float(output.expression_tags[words, 0].mean())
+        score = is_expression * sides[sentiment] * link_share**0.5
+        if score < _LOWEST_SCORE:
+            continue
+        for target in linked:
+            opinion = Opinion(
+                target=None if target is None else _text_span(window, target),
+                expression=_text_span(window, expression),
+                sentiment=sentiment,
+                polarity=sides["positive"] - sides["negative"],
+                score=score,
+                topic=_topic(window, output, expression, target, topics),
+            )
+            opinions.append(opinion)
+    return opinions
+
+
+def _linked_targets(links: np.ndarray, targets: Sequence[Span]) -> tuple[list[Span | None], float]:
+    """An expression's targets, or None alone, and the probability of that choice."""
+    shares = [float(links[1 + start : 1 + end].sum()) for start, end in targets]
+    best = max(shares, default=0.0)
+    chosen = {target: share for target, share in zip(targets, shares, strict=True) if share >= _SECOND_TARGET * best}
+    total = sum(chosen.values())
+    if total <= _NO_TARGET * links[0]:
+        return [None], float(links[0])
+    return list(chosen), min(total, 1.0)
+
+
+def _topic(window: Window, output: OpinionOutput, expression: Span, target: Span | None, topics: Sequence[str]) -> str:
+    """The likeliest of the model's topics or, for a matter that it has no name for, the target's own words."""
+    logits = output.expression_topics[slice(*expression)].mean(0)
+    if target is None:
+        return topics[logits[:-1].argmax()] if topics else GENERAL_TOPIC
+    shares = _softmax(logits + output.target_topics[slice(*target)].mean(0))
+    if topics and shares[:-1].max() > _UNNAMED_MATTER * shares[-1]:
+        return topics[shares[:-1].argmax()]
+    words = resolve_markup(_text_span(window, target).text).text.lower().split()
+    return " ".join(words[-_TOPIC_WORDS:])
+
+
+def _text_span(window: Window, words: Span) -> TextSpan:
+    start, end = window.offsets(*words)
+    return TextSpan(text=window.text[start:end], start=start, end=end)
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    powers = np.exp(logits - logits.max())
+    return powers / powers.sum()

@@ -1,0 +1,32 @@
+"""The marked texts that the shipped opinion heads learn from."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+from prepare_opinions import parse_markup, spaced_out, written_texts
+
+from sentitrace.corpora.marked_texts import Mark, MarkedText
+from sentitrace.tokenization_tree.words import split_words
+
+
+def test_markup_gives_the_text_and_an_opinion_for_each_target():
+    marked = parse_markup("{ab+ Great|food,staff} [a soup] and [b cook], {- too far|location}")
+    assert marked.text == "Great soup and cook, too far"
+    assert marked.marks == (
+        Mark((6, 10), (0, 5), "positive", "food"),
+        Mark((15, 19), (0, 5), "positive", "staff"),
+        Mark(None, (21, 28), "negative", "location"),
+    )
+
+
+def test_no_markup_is_left_in_a_written_review():
+    texts = [marked.text for marked in written_texts()]
+    assert len(texts) > 1000
+    assert [text for text in texts if set(text) & set("[]{}|")] == []
+
+
+@given(st.lists(st.sampled_from(["a", "didn't", ",", " ", "(", "ok!"]), max_size=12).map("".join))
+def test_spacing_a_text_out_keeps_each_span_on_its_words(text):
+    words = split_words(text)
+    spaced = spaced_out(MarkedText(text, tuple(Mark(None, word, "neutral") for word in words)))
+    assert spaced.text.split() == [text[start:end] for start, end in words]
+    assert [spaced.text[slice(*mark.expression)] for mark in spaced.marks] == spaced.text.split()
