@@ -1,7 +1,9 @@
 """Finds each mention of a term, and what is said about it: by the opinions where there are some, or by the tree."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from statistics import fmean
 
 from ..common.errors import InputError
@@ -9,13 +11,46 @@ from ..common.label_values import side_of
 from ..tokenization_tree.trees import Span
 from .backend import ModelInfo
 from .explanation import Explanation
-from .parts import Aspect
+from .parts import Aspect, Opinion
 from .phrase_tree import PhraseTree
-from .quoting import opinions_about
 from .terms import FoldedText, Mention, Term, term_words
 
 MAX_TERMS = 1000
 MAX_TERM_LENGTH = 200
+
+
+class _Reading:
+    """What a model made of one text, arranged to be looked up by character offsets."""
+
+    def __init__(self, result: Explanation) -> None:
+        self.tree = PhraseTree(result)
+        self._phrases = {(phrase.start, phrase.end) for phrase in result.phrases}
+        self._by_target: dict[int, list[Opinion]] = defaultdict(list)
+        self._by_expression: dict[int, list[Opinion]] = defaultdict(list)
+        for opinion in result.opinions:
+            for offset in range(opinion.expression.start, opinion.expression.end):
+                self._by_expression[offset].append(opinion)
+            if opinion.target is not None:
+                for offset in range(opinion.target.start, opinion.target.end):
+                    self._by_target[offset].append(opinion)
+
+    def opinions_about(self, span: Span) -> list[Opinion]:
+        """The opinions whose target touches a span or, if there are none, whose expression does."""
+        for index in (self._by_target, self._by_expression):
+            found = dict.fromkeys(chain.from_iterable(index.get(offset, ()) for offset in range(*span)))
+            if found:
+                return list(found)
+        return []
+
+    def accepts(self, mention: Mention) -> bool:
+        """A match inside a tag is no mention. One with a space more, as "me at" for "meat", must be one thing."""
+        start, end = mention.span
+        if self.tree.word_at(start) is None:
+            return False
+        if not mention.is_split:
+            return True
+        is_one_target = any(opinion in self._by_target[end - 1] for opinion in self._by_target[start])
+        return is_one_target or mention.span in self._phrases
 
 
 class AspectFinder:
@@ -40,19 +75,20 @@ class AspectFinder:
         """The explanation with its aspects, in the order of the text."""
         if not (self.terms and result.words):
             return result
-        tree = PhraseTree(result)
+        reading = _Reading(result)
         text = FoldedText.of(result.text)
         aspects = []
         for term, search in zip(self.terms, self.searches, strict=True):
             for mention in search.find(text):
-                if _is_mention(mention, tree):
-                    aspects.append(self._aspect(term, mention.span, tree))
+                if reading.accepts(mention):
+                    aspects.append(self._aspect(term, mention.span, reading))
         return replace(result, aspects=sorted(aspects, key=lambda aspect: aspect.start))
 
-    def _aspect(self, term: str, span: Span, tree: PhraseTree) -> Aspect:
+    def _aspect(self, term: str, span: Span, reading: _Reading) -> Aspect:
+        tree = reading.tree
         result = tree.result
         start, end = span
-        opinions = opinions_about(result, start, end)
+        opinions = reading.opinions_about(span)
         node = None
         if opinions:
             polarity = fmean([opinion.polarity for opinion in opinions], [opinion.score for opinion in opinions])
@@ -74,16 +110,3 @@ class AspectFinder:
         values = dict(zip(self.info.labels, self.info.label_values or (), strict=False))
         on_side = [label for label, value in values.items() if side_of(value) == side]
         return min(on_side, key=lambda label: abs(values[label]), default=side)
-
-
-def _is_mention(mention: Mention, tree: PhraseTree) -> bool:
-    """A match inside a tag is none. One with a space more, as "me at" for "meat", must be one thing to the model."""
-    start, end = mention.span
-    if tree.word_at(start) is None:
-        return False
-    if not mention.is_split:
-        return True
-    result = tree.result
-    targets = [opinion.target for opinion in result.opinions if opinion.target is not None]
-    is_target = any(target.start <= start and end <= target.end for target in targets)
-    return is_target or any((phrase.start, phrase.end) == mention.span for phrase in result.phrases)

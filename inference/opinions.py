@@ -1,6 +1,7 @@
 """Chooses a window's opinions from what the opinion head says of each word."""
 
 from collections.abc import Sequence
+from string import punctuation
 
 import numpy as np
 
@@ -81,13 +82,22 @@ def _linked_targets(links: np.ndarray, targets: Sequence[Span]) -> tuple[list[Sp
 def _topic(window: Window, output: OpinionOutput, expression: Span, target: Span | None, topics: Sequence[str]) -> str:
     """The likeliest of the model's topics or, for a matter that it has no name for, the target's own words."""
     logits = output.expression_topics[slice(*expression)].mean(0)
-    if target is None:
-        return topics[logits[:-1].argmax()] if topics else GENERAL_TOPIC
-    shares = _softmax(logits + output.target_topics[slice(*target)].mean(0))
-    if topics and shares[:-1].max() > _UNNAMED_MATTER * shares[-1]:
-        return topics[shares[:-1].argmax()]
-    words = resolve_markup(_text_span(window, target).text).text.lower().split()
-    return " ".join(words[-_TOPIC_WORDS:])
+    name = ""
+    if target is not None:
+        logits = logits + output.target_topics[slice(*target)].mean(0)
+        name = _name_of(_text_span(window, target).text)
+    if not topics:
+        return name or GENERAL_TOPIC
+    shares = _softmax(logits)
+    if name and _UNNAMED_MATTER * shares[-1] >= shares[:-1].max():
+        return name
+    return topics[logits[:-1].argmax()]
+
+
+def _name_of(target: str) -> str:
+    """A target's last words, without markup or marks; empty if it has none."""
+    words = [word.strip(punctuation) for word in resolve_markup(target).text.lower().split()]
+    return " ".join([word for word in words if any(map(str.isalnum, word))][-_TOPIC_WORDS:])
 
 
 def _text_span(window: Window, words: Span) -> TextSpan:

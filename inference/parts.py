@@ -67,10 +67,6 @@ class TextSpan:
     start: int
     end: int
 
-    def overlaps(self, start: int, end: int) -> bool:
-        """Whether it shares a character with that stretch of the text."""
-        return self.start < end and start < self.end
-
 
 @dataclass(frozen=True, kw_only=True)
 class Opinion:

@@ -1,18 +1,15 @@
-"""Finds the opinions about a stretch of a text, and the words to quote for them."""
+"""The words to quote for an opinion or an aspect."""
+
+from bisect import bisect_left, bisect_right
 
 from .parts import Aspect, Opinion, Result
 
 
-def opinions_about(result: Result, start: int, end: int) -> list[Opinion]:
-    """The opinions whose target is at a stretch of the text or, if there are none, whose expression is."""
-    by_target = [opinion for opinion in result.opinions if opinion.target and opinion.target.overlaps(start, end)]
-    return by_target or [opinion for opinion in result.opinions if opinion.expression.overlaps(start, end)]
-
-
 def quote_sentences(result: Result, start: int, end: int) -> str:
     """The whole sentences that hold a stretch of the text."""
-    touched = [sentence for sentence in result.sentences if sentence.start < end and start < sentence.end]
-    return result.text[touched[0].start : touched[-1].end]
+    first = bisect_right(result.sentences, start, key=lambda sentence: sentence.end)
+    last = bisect_left(result.sentences, end, key=lambda sentence: sentence.start) - 1
+    return result.text[result.sentences[first].start : result.sentences[last].end]
 
 
 def quote_opinion(result: Result, opinion: Opinion) -> str:

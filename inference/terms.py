@@ -14,7 +14,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 def fold(text: str) -> str:
     """`text` in lower case, without accents, and with straight apostrophes."""
-    return _ACCENTS.sub("", unicodedata.normalize("NFD", text.lower())).replace("’", "'")
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold())).replace("’", "'")
 
 
 def term_words(term: str) -> list[str]:
@@ -22,9 +22,15 @@ def term_words(term: str) -> list[str]:
     return [word for word in re.split(f"{_GAP}+", fold(term)) if word]
 
 
+def closed_up(term: str) -> str:
+    """A term folded, and without its hyphens and spaces."""
+    return "".join(term_words(term))
+
+
 def spellings(term: str) -> set[str]:
-    """A term folded and closed up, in both numbers. Two terms name one thing if they share a spelling."""
-    return number_forms("".join(term_words(term)))
+    """A term closed up, with its last word in both numbers."""
+    *leading, last = term_words(term) or [""]
+    return {"".join([*leading, form]) for form in number_forms(last)}
 
 
 @dataclass(frozen=True)
@@ -54,14 +60,30 @@ class Mention:
     is_split: bool
 
 
+def _pattern(words: list[str]) -> str:
+    """Allows a gap anywhere, except that digits stay together or apart as they are: "24" is not "2-4"."""
+    pattern = ""
+    previous = ""
+    for word in words:
+        for index, character in enumerate(word):
+            if previous.isdigit() and character.isdigit():
+                pattern += f"{_GAP}+" if index == 0 else ""
+            elif previous:
+                pattern += f"{_GAP}*"
+            pattern += re.escape(character)
+            previous = character
+    return pattern
+
+
 class Term:
     """A term to search for."""
 
     def __init__(self, term: str) -> None:
-        self.word_count = len(term_words(term))
-        forms = sorted(spellings(term), key=lambda form: (-len(form), form))
-        patterns = [f"{_GAP}*".join(map(re.escape, form)) for form in forms]
-        self.pattern = re.compile(rf"(?<!\w)(?<!\w')(?:{'|'.join(patterns)})(?!\w)")
+        *leading, last = term_words(term)
+        self.word_count = len(leading) + 1
+        forms = sorted(number_forms(last), key=lambda form: (-len(form), form))
+        patterns = [_pattern([*leading, form]) for form in forms]
+        self.pattern = re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)")
 
     def find(self, text: FoldedText) -> list[Mention]:
         """Each mention, with offsets in the original."""

@@ -15,6 +15,7 @@ from without_sentitrace import run_without_sentitrace
 
 import sentitrace
 from sentitrace import Analyzer, Explanation
+from sentitrace.corpora.marked_texts import Mark, read_marked_texts
 from sentitrace.loading.onnx import graphs
 
 TEXT = "the soup was bad. it is good."
@@ -149,6 +150,9 @@ def test_evaluate_gives_the_f1s(command, taught, checkpoints, marked):
         ([{"expression": [0, 3], "side": "angry"}], '"side" must be one of'),
         ([{"expression": [0.5, 3], "side": "negative"}], "must be [start, end]"),
         ([{"expression": "so", "side": "negative"}], "must stand in the text once"),
+        ([{"expression": "oup", "side": "negative"}], "as whole words"),
+        ([{"aspect": "soup", "opinion": "bad", "side": "negative"}], 'needs an "expression" or a "target"'),
+        ([{"expression": "bad", "side": "negative"}] * 25, "in several texts"),
         ([{"Expression": "bad", "Sentiment": "Negative"}], "needs 20 or more"),
     ],
 )
@@ -157,6 +161,20 @@ def test_faulty_marks_are_refused_before_anything_is_written(command, checkpoint
     options = ["--model_name_or_path", checkpoints["tracenet"], "--opinion_files", tmp_path / "marked.jsonl"]
     assert message in command("train", *options, "--fit_opinions", "--output_dir", tmp_path / "out", fails=True)
     assert not (tmp_path / "out" / "config.json").exists()
+
+
+def test_a_corrected_result_is_read_by_its_words(tmp_path):
+    opinion = {"target": {"text": "soup", "start": 0, "end": 3}, "expression": {"text": "bad", "start": 0, "end": 3}}
+    (tmp_path / "a.jsonl").write_text(
+        json.dumps({"text": "bad soup", "opinions": [opinion | {"sentiment": "negative"}]})
+    )
+    assert read_marked_texts(tmp_path / "a.jsonl")[0].marks == (Mark((4, 8), (0, 3), "negative"),)
+
+
+@pytest.mark.parametrize("option", ["--validation_file", "--max_train_samples", "--num_train_epochs"])
+def test_an_option_that_fitting_would_not_use_is_refused(command, checkpoints, marked, tmp_path, option):
+    options = ["--model_name_or_path", checkpoints["tracenet"], "--opinion_files", marked, "--output_dir", tmp_path]
+    assert f"{option} has no use" in command("train", *options, "--fit_opinions", option, 1, fails=True)
 
 
 def test_explain_prints_opinions(command, taught):

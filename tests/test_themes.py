@@ -29,6 +29,19 @@ def test_one_matter_is_one_theme_in_any_order_of_rows(shuffled):
     assert list(map(Themes(iter(shuffled), HEADINGS).of, OPINIONS)) == THEMES
 
 
+@pytest.mark.parametrize("pair", [("movie", "movies"), ("lens", "lenses"), ("bus", "buses"), ("knife", "knives")])
+def test_singular_and_plural_are_one_theme(pair):
+    opinions = [opinion(word, "bad", word) for word in pair]
+    assert Themes(opinions, HEADINGS).listed(opinions, "negative") == [pair[0]]
+
+
+def test_only_the_models_general_topic_is_general_whatever_the_user_calls_it():
+    opinions = [opinion("overalls", "ripped", "overalls"), opinion(None, "awful", "overall")]
+    assert Themes(opinions, HEADINGS).listed(opinions, "negative") == ["overalls"]
+    renamed = Themes(OPINIONS, HEADINGS, ThemeRules({"General": ["overall"]}, []))
+    assert (renamed.of(OPINIONS[-1]), renamed.listed(OPINIONS[-1:], "negative")) == ("General", [])
+
+
 def test_general_blame_is_not_listed_as_a_complaint():
     themes = Themes(OPINIONS, HEADINGS)
     assert themes.listed(OPINIONS, "negative") == ["connectivity", "strap", "fees", "sound"]
@@ -47,6 +60,8 @@ def test_rules_name_merge_split_and_hide():
     ("content", "message"),
     [
         ("wifi: connectivity", "The file is TOML"),
+        ("wifi = " + "1" * 5000, "The file is TOML"),
+        ('Money = ["price"]\nmoney = ["fees"]', "stands under both 'Money' and 'money'"),
         ("wifi = 3", "'wifi' needs a list of themes"),
         ('[wifi]\nmerge = ["a"]', "'wifi' needs a list of themes"),
         ('a = ["fees"]\nb = ["Fee"]', "stands under both 'a' and 'b'"),

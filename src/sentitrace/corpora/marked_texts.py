@@ -1,5 +1,6 @@
 """Reads texts whose opinions are marked."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +20,7 @@ _EXAMPLE = '{"text": "Too loud", "opinions": [{"target": null, "expression": [0,
 
 @dataclass(frozen=True)
 class Mark:
-    """A marked opinion. Its spans are in characters, and at least one is given."""
+    """A marked opinion. Its spans are in characters. One that is wholly implied has neither, and is not learned."""
 
     target: Span | None
     expression: Span | None
@@ -70,6 +71,8 @@ def _mark(origin: str, text: str, opinion: object) -> Mark:
         raise InputError(f'{origin}: "side" must be one of {", ".join(SIDES)}, but is {side!r:.40}.')
     target = _span(f"{origin}: the target", text, fields.get("target"))
     expression = _span(f"{origin}: the expression", text, fields.get("expression"))
+    if target is None and expression is None and not {"target", "expression"} <= set(fields):
+        raise InputError(f'{origin}: it needs an "expression" or a "target", as in {_EXAMPLE}.')
     topic = fields.get("topic") or fields.get("category") or ""
     if not isinstance(topic, str) or len(topic) > MAX_TOPIC_LENGTH:
         raise InputError(f'{origin}: "topic" must be a heading of up to {MAX_TOPIC_LENGTH} characters.')
@@ -81,14 +84,26 @@ def _span(what: str, text: str, value: object) -> Span | None:
     if value is None:
         return None
     if isinstance(value, str):
-        if not value.strip() or text.count(value) != 1:
-            raise InputError(f"{what} {value!r:.40} must stand in the text once. Otherwise give [start, end].")
-        return text.index(value), text.index(value) + len(value)
+        return _find_words(what, text, value)
     if isinstance(value, dict):
+        words = value.get("text")
         value = [value.get("start"), value.get("end")]
+        has_offsets = [type(offset) for offset in value] == [int, int]
+        # Someone who corrects a result changes its words, and not its offsets.
+        if isinstance(words, str) and not (has_offsets and text[slice(*value)] == words):
+            return _find_words(what, text, words)
     if not (isinstance(value, list) and [type(offset) for offset in value] == [int, int]):
         raise InputError(f"{what} must be [start, end] in characters, or null, but is {value!r:.40}.")
     start, end = value
     if not (0 <= start < end <= len(text) and text[start:end].strip()):
         raise InputError(f"{what} [{start}, {end}] holds no words of the text, which has {len(text):,} characters.")
     return start, end
+
+
+def _find_words(what: str, text: str, words: str) -> Span:
+    spans = [match.span() for match in re.finditer(rf"(?<!\w){re.escape(words.strip())}(?!\w)", text)]
+    if not words.strip() or len(spans) != 1:
+        raise InputError(
+            f"{what} {words!r:.40} must stand in the text once, as whole words. Otherwise give [start, end]."
+        )
+    return spans[0]

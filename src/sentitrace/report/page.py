@@ -11,7 +11,6 @@ import jinja2
 from ..common.label_values import SIDES
 from ..inference.backend import ModelInfo
 from ..inference.explanation import Explanation
-from ..inference.opinions import GENERAL_TOPIC
 from ..inference.quoting import quote_aspect, quote_opinion
 from ..inference.svg_drawing import visible
 from .groups import Grouping
@@ -53,6 +52,7 @@ class Report:
         self.aspects = {term: Tally() for term in terms}
         self.has_opinions = info.has_opinions
         self.themes = themes
+        self.general = Counter[str]()
         self.tallies: dict[str, Tally] = defaultdict(Tally)
         self.sample = RowSample()
 
@@ -81,8 +81,10 @@ class Report:
 
     def _count_themes(self, result: Explanation) -> list[str]:
         """A text counts once for each theme and side, by its surest opinion. Returns those, as "side theme"."""
+        self.general.update({opinion.sentiment for opinion in result.opinions if self.themes.is_general(opinion)})
+        particular = [opinion for opinion in result.opinions if not self.themes.is_general(opinion)]
         counted = []
-        for opinion in sorted(result.opinions, key=lambda opinion: -opinion.score):
+        for opinion in sorted(particular, key=lambda opinion: -opinion.score):
             theme = self.themes.of(opinion)
             if theme is not None and f"{opinion.sentiment} {theme}" not in counted:
                 counted.append(f"{opinion.sentiment} {theme}")
@@ -91,7 +93,7 @@ class Report:
 
     def _main_themes(self, side: str) -> list[tuple[str, Tally]]:
         """The particular themes with the most texts on a side."""
-        names = [name for name, tally in self.tallies.items() if tally.counts[side] and name != GENERAL_TOPIC]
+        names = [name for name, tally in self.tallies.items() if tally.counts[side]]
         names.sort(key=lambda name: (-self.tallies[name].counts[side], name))
         return [(name, self.tallies[name]) for name in names[:MAIN_THEMES]]
 
@@ -112,7 +114,7 @@ class Report:
         return environment.from_string(_asset("page.html")).generate(
             report=self,
             groups=[group for group in group_order if group in self.groups],
-            general=self.tallies[GENERAL_TOPIC].counts,
+            general=self.general,
             themes={side: self._main_themes(side) for side in ("negative", "positive")},
             table=self.sample.entries(),
             style=_asset("page.css"),

@@ -3,10 +3,11 @@
 import logging
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from ..common.errors import InputError
-from ..inference.terms import spellings, term_words
+from ..inference.terms import closed_up, spellings, term_words
 from ..tables.decoding import decode, read_bytes
 
 logger = logging.getLogger(__name__)
@@ -24,41 +25,41 @@ class ThemeRules:
     """
 
     def __init__(self, named: Mapping[str, Sequence[str]], hidden: Sequence[str]) -> None:
-        self._terms = list(hidden)
         self._hidden: set[str] = set()
         for term in hidden:
             self._hidden |= spellings(term)
         self._names: dict[str, str] = {}
         for name, terms in named.items():
-            self._terms += terms
-            for term in terms:
-                if self._name_of(term) not in (None, name):
-                    raise InputError(f"--themes: {term!r} stands under both {self._name_of(term)!r} and {name!r}.")
+            # "Sound" = ["bass"] takes in the theme "sound" too, rather than standing beside it.
+            for term in [*terms, name]:
+                other = self._names.get(closed_up(term), name)
+                if other != name:
+                    raise InputError(f"--themes: {term!r} stands under both {other!r} and {name!r}.")
                 self._names |= dict.fromkeys(spellings(term), name)
-        # "Sound" = ["bass"] takes in the theme "sound" too, rather than standing beside it.
-        for name in named:
-            self._names = dict.fromkeys(spellings(name), name) | self._names
+        own_names = set(map(closed_up, named))
+        self._sought = [
+            *chain.from_iterable(named.values()),
+            *(term for term in hidden if closed_up(term) not in own_names),
+        ]
 
-    def _name_of(self, term: str) -> str | None:
-        return self._names.get("".join(term_words(term)))
+    def term_for(self, target: str) -> str | None:
+        """The target or else its last word, if a rule is about that."""
+        if not (self._names or self._hidden):
+            return None
+        for term in [target, *term_words(target)[-1:]]:
+            if closed_up(term) in self._names or closed_up(term) in self._hidden:
+                return term
+        return None
 
-    def _hides(self, term: str) -> bool:
-        return "".join(term_words(term)) in self._hidden
-
-    def mentions(self, term: str) -> bool:
-        """Whether any rule is about a term."""
-        return self._name_of(term) is not None or self._hides(term)
-
-    def apply(self, theme: str, target: str | None) -> str | None:
-        """The user's name for an opinion's theme; None to hide it. A rule about its target comes first."""
-        term = target if target is not None and self.mentions(target) else theme
-        name = self._name_of(term) or theme
-        return None if self._hides(term) or self._hides(name) else name
+    def rename(self, term: str) -> str | None:
+        """The user's name for a theme or a target; None to hide it."""
+        name = self._names.get(closed_up(term), term)
+        return None if self._hidden & {closed_up(term), closed_up(name)} else name
 
     def warn_of_unused(self, found: Iterable[str]) -> None:
         """Point out the terms that are none of the themes and targets `found`, since they may be misspelled."""
-        known = {"".join(term_words(term)) for term in (*found, *self._names.values())}
-        unused = [term for term in self._terms if not spellings(term) & known]
+        known = set(map(closed_up, found))
+        unused = [term for term in self._sought if not spellings(term) & known]
         if unused:
             logger.warning("--themes: there is no theme or target called %s.", ", ".join(map(repr, unused)))
 
@@ -71,9 +72,10 @@ def read_theme_rules(path: Path) -> ThemeRules:
     data = read_bytes(path)
     if len(data) > MAX_FILE_SIZE:
         raise InputError(f"{path}: a themes file may have {MAX_FILE_SIZE:,} bytes.")
+    text = decode(data, path)
     try:
-        entries = tomllib.loads(decode(data, path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        entries = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}. {_EXAMPLE}") from None
     named = {}
     hidden = []
@@ -83,6 +85,8 @@ def read_theme_rules(path: Path) -> ThemeRules:
             isinstance(term, str) and term_words(term) for term in [name, *terms]
         ):
             raise InputError(f"{path}: {name!r:.60} needs a list of themes. {_EXAMPLE}")
+        if ";" in name:
+            raise InputError(f"{path}: {name!r:.60} has a semicolon, which separates themes in a table's cell.")
         if name.lower() == "hide":
             hidden += terms
         else:

@@ -10,17 +10,8 @@ from collections.abc import Iterable, Sequence
 
 from ..inference.opinions import GENERAL_TOPIC
 from ..inference.parts import Opinion
-from ..inference.terms import spellings, term_words
+from ..inference.terms import closed_up, spellings, term_words
 from .theme_rules import NO_RULES, ThemeRules
-
-
-def _key(term: str) -> str:
-    """What the spellings of a term share: "Wi-Fi" and "wifi", or "strap" and "straps"."""
-    return min(spellings(term), key=lambda form: (len(form), form), default=term)
-
-
-def _last_word(term: str) -> str:
-    return _key(term_words(term)[-1]) if term_words(term) else term
 
 
 def _commonest(counts: Counter[str]) -> str:
@@ -44,42 +35,53 @@ class Themes:
         self.rules = rules
         self.count = 0
         self._names = {heading: heading for heading in (*headings, GENERAL_TOPIC)}
-        self._headings = {_key(heading): heading for heading in self._names}
-        # By a target's key: the headings that it stands under, and the topics that are its own words.
+        # By closed-up spelling: the headings; for each target, the headings that it stands under; and the topics
+        # that are a target's own words.
+        self._headings = {closed_up(heading): heading for heading in headings if heading != GENERAL_TOPIC}
         self._under: dict[str, Counter[str]] = defaultdict(Counter)
         self._unnamed: dict[str, Counter[str]] = defaultdict(Counter)
-        targets = set()
+        ruled_terms = set()
         for opinion in opinions:
             self.count += 1
             if opinion.topic not in self._names:
-                self._unnamed[_key(opinion.topic)][opinion.topic] += 1
+                self._unnamed[closed_up(opinion.topic)][opinion.topic] += 1
             elif opinion.target is not None:
-                self._under[_key(opinion.target.text)][opinion.topic] += 1
-            if opinion.target is not None and rules.mentions(opinion.target.text):
-                targets.add(opinion.target.text)
-        for key, topics in self._unnamed.items():
-            self._names |= dict.fromkeys(topics, self._name(key))
-        rules.warn_of_unused([*self._names.values(), *targets])
+                self._under[closed_up(opinion.target.text)][opinion.topic] += 1
+            if term := self._ruled_term(opinion):
+                ruled_terms.add(term)
+        for topics in self._unnamed.values():
+            self._names |= dict.fromkeys(topics, self._name(_commonest(topics)))
+        rules.warn_of_unused([*self._names.values(), *ruled_terms])
 
-    def _name(self, key: str) -> str:
-        """The theme of the opinions that the model named by a target with this key."""
-        if key in self._headings:
-            return self._headings[key]
-        topics = self._unnamed[key]
-        under = self._under.get(key, Counter())
+    def _name(self, topic: str) -> str:
+        """The theme of a topic that is a target's own words."""
+        topics = Counter[str]()
+        under = Counter[str]()
+        for spelling in sorted(spellings(topic)):
+            if spelling in self._headings:
+                return self._headings[spelling]
+            topics.update(self._unnamed.get(spelling, ()))
+            under.update(self._under.get(spelling, ()))
         if max(under.values(), default=0) > topics.total():
             return _commonest(under)
         # "shoulder strap" joins "strap".
-        last = _last_word(_commonest(topics))
-        if last != key and (last in self._unnamed or last in self._headings):
+        *leading, last = term_words(topic) or [topic]
+        if leading and any(spelling in self._unnamed or spelling in self._headings for spelling in spellings(last)):
             return self._name(last)
-        return _commonest(topics)
+        return _commonest(topics) if topics else topic
+
+    def _ruled_term(self, opinion: Opinion) -> str | None:
+        return None if opinion.target is None else self.rules.term_for(opinion.target.text)
 
     def of(self, opinion: Opinion) -> str | None:
-        """An opinion's theme; None if the user hides it."""
-        return self.rules.apply(self._names[opinion.topic], opinion.target.text if opinion.target else None)
+        """An opinion's theme; None if the user hides it. A rule about its target comes first."""
+        return self.rules.rename(self._ruled_term(opinion) or self._names[opinion.topic])
+
+    def is_general(self, opinion: Opinion) -> bool:
+        """Whether an opinion is praise or blame of the whole, which is counted but is no complaint."""
+        return self._names[opinion.topic] == GENERAL_TOPIC and self._ruled_term(opinion) is None
 
     def listed(self, opinions: Iterable[Opinion], side: str) -> list[str]:
         """The particular themes that one text praises or criticises, in its own order."""
-        themes = [self.of(opinion) for opinion in opinions if opinion.sentiment == side]
-        return [theme for theme in dict.fromkeys(themes) if theme is not None and theme != GENERAL_TOPIC]
+        particular = [opinion for opinion in opinions if opinion.sentiment == side and not self.is_general(opinion)]
+        return [theme for theme in dict.fromkeys(map(self.of, particular)) if theme is not None]

@@ -31,8 +31,7 @@ def gather(data: DataArguments, run: RunArguments) -> Corpus:
     """Exactly the splits that the run needs. "test" keeps its blank rows, so that predictions line up with them."""
     _check_ranges(data)
     if not (run.needs_training_texts or run.do_eval or run.do_predict):
-        if data.task_name or data.dataset_name or data.train_file:
-            raise InputError("--fit_opinions learns from --opinion_files alone. To use the other data, add --do_train.")
+        _check_only_opinions(data, run)
         return Corpus({})
     corpus = _read(data, run)
     found = dict(corpus.splits)
@@ -51,6 +50,18 @@ def gather(data: DataArguments, run: RunArguments) -> Corpus:
             raise InputError("--do_predict needs a --test_file, or a data set with a test split.")
         splits["test"] = found.get("test") or found["validation"]
     return Corpus(splits, corpus.labels)
+
+
+def _check_only_opinions(data: DataArguments, run: RunArguments) -> None:
+    """Refuse the options that a run which only fits opinions would not use."""
+    plain = DataArguments(opinion_files=data.opinion_files)
+    unused = [name for name, value in vars(data).items() if value != getattr(plain, name)]
+    unused += [name for name in ("learning_rate", "head_learning_rate", "num_train_epochs") if getattr(run, name)]
+    if unused:
+        raise InputError(
+            f"--fit_opinions learns from --opinion_files alone, by a schedule of its own, so --{unused[0]} has no use "
+            "without --do_train."
+        )
 
 
 def _check_ranges(data: DataArguments) -> None:

@@ -23,7 +23,7 @@ HEAD_SIZE = 256
 MIN_OPINIONS = 20
 # The words' states are kept in memory: 4.6 kB a word for a base-sized encoder.
 MAX_WORDS = 2_000_000
-# Topics rarer than this teach the head instead what a matter without a name looks like.
+# Topics that are rarer than this, or stand only once, teach the head instead what a matter without a name looks like.
 _RAREST_TOPIC = 1 / 2000
 # A row of `opinion_targets` that says only that its window is marked.
 _NO_OPINION = [0, 0, 0, 0, IGNORED, IGNORED]
@@ -55,7 +55,7 @@ def check_marked_texts(texts: Sequence[MarkedText]) -> None:
     count = 0
     for marked in texts:
         count += sum(mark.expression is not None for mark in marked.marks)
-    if count < MIN_OPINIONS or len(texts) < 2:
+    if count < MIN_OPINIONS or sum(bool(marked.marks) for marked in texts) < 2:
         raise InputError(
             f"Learning opinions needs {MIN_OPINIONS} or more expressions, in several texts, but there are {count}."
         )
@@ -69,7 +69,7 @@ def choose_topics(texts: Sequence[MarkedText]) -> list[str]:
     counts = Counter[str]()
     for marked in texts:
         counts.update(mark.topic for mark in marked.marks if mark.topic)
-    return sorted(topic for topic, count in counts.items() if count >= _RAREST_TOPIC * counts.total())
+    return sorted(topic for topic, count in counts.items() if count >= max(2, _RAREST_TOPIC * counts.total()))
 
 
 def prepare_head(model: SentiTracePreTrainedModel, texts: Sequence[MarkedText]) -> None:
@@ -112,7 +112,7 @@ def mark_windows(reader: TextReader, texts: Sequence[MarkedText], topics: Sequen
 
 def _words_under(window: Window, span: Span | None) -> Span:
     """The range of a window's words that a span of characters touches; (0, 0) if none."""
-    if span is None:
+    if span is None or span[1] <= window.words[0][0] or window.words[-1][1] <= span[0]:
         return 0, 0
     touched = [index for index, (start, end) in enumerate(window.words) if start < span[1] and span[0] < end]
     return (touched[0], touched[-1] + 1) if touched else (0, 0)
@@ -142,6 +142,8 @@ def fit_opinions(
     assert head is not None
     device = model.device
     marked_windows = mark_windows(TextReader(tokenizer, model.config.window_size), texts, model.config.topics)
+    if len(marked_windows) < 2:
+        raise InputError("Learning opinions needs several marked texts that hold more than markup.")
     with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
         states = encode_windows(model, [marked.window for marked in marked_windows], batch_size, word_states)
     examples = []
