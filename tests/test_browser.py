@@ -2,15 +2,19 @@
 
 import csv
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from marked_reviews import opinion, report_on
 from playwright.sync_api import expect, sync_playwright
+from written_trees import explanation, remark
 
 pytestmark = pytest.mark.browser
 HOSTILE = '</script><script>window.ran = 1</script><img src=x onerror="window.ran = 1"> \x1b[31m soup'
@@ -73,6 +77,18 @@ def test_the_table_searches_filters_and_opens(report):
     expect(rows.locator("svg")).to_contain_text("lovely")
     report.select_option("#verdict", "no label")
     expect(rows).to_have_count(0)
+
+
+def test_a_theme_opens_exactly_the_texts_that_it_counts(page, tmp_path):
+    results = []
+    for word, topic, polarity in [("flimsy", "durability", -0.6), ("solid", "durability", 0.6), ("ugly", "<b>", -0.6)]:
+        result = explanation(remark("hinge", word, polarity))
+        results.append(replace(result, opinions=[opinion("hinge", word, topic, polarity, result.text)]))
+    (tmp_path / "report.html").write_text("".join(report_on(results).render()), encoding="utf-8")
+    page.goto((tmp_path / "report.html").as_uri())
+    for theme, word in {"durability": "flimsy", "<b>": "ugly"}.items():
+        page.locator("#negative-themes").get_by_role("button", name=theme).click()
+        expect(page.locator("#rows summary")).to_have_text([re.compile(word)])
 
 
 def test_hostile_text_stays_text_in_the_report(report):

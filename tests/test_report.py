@@ -6,15 +6,13 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from marked_reviews import opinion
+from marked_reviews import opinion, report_on
 from written_trees import explanation, remark
 
 import sentitrace
-from sentitrace.inference.backend import ModelInfo
-from sentitrace.report import page, sample
+from sentitrace.report import sample
 from sentitrace.report.groups import Grouping
 from sentitrace.report.tallies import Tally
-from sentitrace.report.themes import Themes
 from sentitrace.tables.columns import Columns
 from sentitrace.tables.reading import read_table
 
@@ -43,15 +41,6 @@ def test_dates_group_by_month_and_the_rest_by_value(cells, groups):
 def test_ambiguous_dates_are_not_guessed(caplog):
     assert groups_of("01/02/2024", "03/04/2024") == ["01/02/2024", "03/04/2024"]
     assert "the day cannot be told from the month" in caplog.text
-
-
-def report_on(results):
-    info = ModelInfo(labels=("no", "yes"), label_values=(-1, 1), window_size=64, has_trees=True, has_opinions=True)
-    themes = Themes([opinion for result in results for opinion in result.opinions], ["durability"])
-    report = page.Report("a.csv", "text", info, [], None, themes)
-    for result in results:
-        report.add({}, result)
-    return report
 
 
 def test_a_text_counts_once_for_a_theme_and_is_quoted_whole():

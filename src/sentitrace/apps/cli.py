@@ -151,7 +151,8 @@ def predict(
         summary = job.run(_load(model, "cpu", backend, revision, batch_size), on_ray)
     else:
         summary = job.run(_load(model, device, backend, revision, batch_size))
-    written = " and ".join(map(str, job.destinations))
+    *others, last = map(str, job.destinations)
+    written = f"{', '.join(others)} and {last}" if others else last
     print(printable(f"Wrote {written}: {summary}."))
 
 
