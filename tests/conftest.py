@@ -1,11 +1,13 @@
 import functools
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 import torch
 from deciding_word import fitted, runs  # noqa: F401
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 from tiny import MODELS, TREES, make_model, save_encoder
 
 from sentitrace import TreeProcessor
@@ -98,3 +100,28 @@ def train(command, encoder, tmp_path):
         return output if fails else tmp_path / out
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (path := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+        pytest.skip("needs Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser):
+    """A page that may reach only files and loopback. It notes other requests, and its scripts' errors."""
+    page = browser.new_page()
+    page.errors = []
+    page.outside = []
+    page.on("pageerror", lambda error: page.errors.append(error))
+
+    def refuse(route):
+        page.outside.append(route.request.url)
+        route.abort()
+
+    page.route(lambda url: not url.startswith(("file:", "http://127.0.0.1:")), refuse)
+    yield page
+    page.close()
