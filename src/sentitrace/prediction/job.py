@@ -83,12 +83,13 @@ class PredictionJob:
     group_by: str | None = None
     opinions: Path | None = None
     themes: Path | None = None
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
         self.suffix = self.output.suffix.lower()
         self._check_options()
         self.theme_rules = NO_RULES if self.themes is None else read_theme_rules(self.themes)
-        found = read_file_or_folder(self.file, Columns(self.text_column))
+        found = read_file_or_folder(self.file, Columns(self.text_column, sheet=self.sheet))
         self.table = found.table
         self.column = found.text_column
         self.digest = found.digest
@@ -143,7 +144,7 @@ class PredictionJob:
 
     def _identity(self, info: ModelInfo, terms: Sequence[str]) -> str:
         """A digest of what the explanations depend on."""
-        parts = [__version__, self.digest, self.column, terms, info.identity, _PROGRESS_FORMAT]
+        parts = [__version__, self.digest, self.table.sheet, self.column, terms, info.identity, _PROGRESS_FORMAT]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     def _explain(self, engine: Engine, progress: ProgressFile, terms: Sequence[str]) -> None:

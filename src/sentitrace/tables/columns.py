@@ -47,10 +47,11 @@ def free_name(name: str, taken: Container[str]) -> str:
 
 @dataclass(frozen=True)
 class Columns:
-    """The columns that hold the text and the label. None finds one."""
+    """The columns that hold the text and the label, and the sheet that they are on. None finds one."""
 
     text: str | None = None
     label: str | None = None
+    sheet: str | None = None
 
     def find(self, role: str, names: Sequence[str]) -> str | None:
         """Which of `names` is the "text" or the "label" column, by name, regardless of case and spacing."""

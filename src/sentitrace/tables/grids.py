@@ -36,6 +36,7 @@ class Table:
         rows: Gives the rows from the start, each time that it is called.
         header: The columns as the file names them, where that differs from `names`.
         schema: A Parquet file's Arrow schema.
+        sheet: The sheet that it is on, in a workbook.
     """
 
     source: str
@@ -43,6 +44,7 @@ class Table:
     rows: Callable[[], Iterator[Row]]
     header: list[str] | None = None
     schema: pyarrow.Schema | None = None
+    sheet: str | None = None
 
     def text_column(self, columns: Columns) -> str:
         """The column that holds the text."""
