@@ -5,9 +5,11 @@ from dataclasses import dataclass, is_dataclass
 from typing import Any, Self
 
 from .parts import Result
-from .quoting import describe_opinion, quote_aspect
+from .quoting import quote_aspect
 from .stored_results import read_fields
-from .svg_drawing import draw_svg, escape_text
+from .svg_canvas import escape_text
+from .svg_drawing import DEFAULT_WIDTH, draw_svg
+from .wording import without_markup
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,20 +55,23 @@ class Explanation(Result):
         """
         return cls(**read_fields(stored))
 
-    def to_svg(self) -> str:
-        """A drawing of the words' effects, under SentiBERT's tree or TraceNet's layers of weights.
+    def to_svg(self, width: int = DEFAULT_WIDTH) -> str:
+        """A drawing of the opinions, and of each sentence with its words' effects, wrapped to `width` pixels.
+
+        A short text also has SentiBERT's trees, or TraceNet's layers of weights.
 
         Example:
             >>> import sentitrace
             >>> sentitrace.load("sentibert-mini")("Not bad.").to_svg()[:4]
             '<svg'
         """
-        return draw_svg(self)
+        return draw_svg(self, width)
 
-    def _repr_html_(self) -> str:
-        items = [f"{opinion.topic}: {opinion.sentiment}, “{describe_opinion(opinion)}”" for opinion in self.opinions]
-        items += [f"{aspect.term}: {aspect.label}, in “{quote_aspect(self, aspect)}”" for aspect in self.aspects]
-        html = f'<div style="overflow-x: auto">{self.to_svg()}</div>'
+    def _repr_html_(self, width: int = DEFAULT_WIDTH) -> str:
+        items = []
+        for aspect in self.aspects:
+            items.append(f"{aspect.term}: {aspect.label}, in “{without_markup(quote_aspect(self, aspect))}”")
+        html = f"<div>{self.to_svg(width)}</div>"
         if items:
             html += "<ul>" + "".join(f"<li>{escape_text(item)}</li>" for item in items) + "</ul>"
         return html

@@ -1,166 +1,190 @@
-"""Draws an explanation as SVG, for notebooks, reports and files.
+"""Draws an explanation as SVG, for notebooks, pages and files: a summary, the opinions, the sentences and a legend."""
 
-Blue is positive and orange negative, which people with any common colour vision tell apart. Signs repeat the colours.
-"""
+from collections.abc import Iterator, Sequence
 
-import html
-import re
-import unicodedata
-from bisect import bisect_left
-from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from ..common.errors import InputError
+from .parts import Opinion, Result, Sentence
+from .quoting import describe_opinion
+from .svg_canvas import (
+    BADGE_HEIGHT,
+    FAINT_INK,
+    INK,
+    MARGIN,
+    NEGATIVE,
+    NEUTRAL,
+    POSITIVE,
+    SMALL_SIZE,
+    Canvas,
+    badge_width,
+    colour_of,
+    shorten,
+    text_width,
+)
+from .svg_sentences import DARKEST_SHADE, RunningText, WordColumns
+from .wording import (
+    KEY_WORDS_SHOWN,
+    LAYER_MEANING,
+    NO_TREES,
+    TREE_MEANING,
+    count_opinions,
+    effect_meaning,
+    has_effects,
+    is_short,
+    sentence_verdict,
+    sentence_words,
+    signed,
+    visible,
+    weighted_words,
+    without_markup,
+)
 
-from .parts import Phrase, Result, Sentence
-
+DEFAULT_WIDTH = 800
+MIN_WIDTH = 280
 MAX_DRAWN_WORDS = 2000
-_POSITIVE, _NEGATIVE, _NEUTRAL, _INK = "#0072b2", "#d55e00", "#767676", "#1a1a1a"
-_MARGIN, _LEVEL, _LINE, _LETTER, _NARROWEST, _LAYER_LABEL = 12, 28, 20, 8.2, 42, 56
-# What XML cannot hold, and marks that reorder a line.
-_UNSAFE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_MAX_DRAWN_OPINIONS = 100
+_WIDEST_LABEL = 110
+# In a narrower drawing, a sentence's badge stands above it and not beside it.
+_WIDTH_FOR_A_MARGIN = 520
+_GAP = 8
+_SIDE_COLOURS = {"negative": NEGATIVE, "neutral": NEUTRAL, "positive": POSITIVE}
 
 
-def visible(text: str) -> str:
-    """`text` with control characters written out as escapes."""
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
-
-
-def escape_text(text: str) -> str:
-    """`text` as it can stand in SVG or HTML."""
-    return html.escape(visible(text))
-
-
-def _colour(value: float | None, least: float = 0) -> str:
-    if value is None or abs(value) <= least:
-        return _NEUTRAL
-    return _POSITIVE if value > 0 else _NEGATIVE
-
-
-def _text(x: float, y: float, text: str, style: str = "") -> str:
-    attributes = f'x="{x:.0f}" y="{y:.0f}" {style}'.rstrip()
-    return f"<text {attributes}>{escape_text(text)}</text>"
-
-
-def _box(left: float, top: float, width: float, height: float, colour: str, opacity: float) -> str:
-    place = f'x="{left + 1:.0f}" y="{top:.0f}" width="{width - 2:.0f}" height="{height - 2:.0f}"'
-    return f'<rect {place} rx="3" fill="{colour}" opacity="{opacity:.2f}"/>'
-
-
-def _width(text: str) -> float:
-    letters = sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in visible(text))
-    return max(_NARROWEST, _LETTER * letters + 10)
-
-
-def _node(x: float, y: float, phrase: Phrase, attention: list[float] | None) -> str:
-    """A phrase's box, with its polarity or the start of its label, and a tooltip."""
-    if phrase.polarity is None:
-        mark = phrase.label[:4]
-    else:
-        mark = "0" if round(phrase.polarity, 1) == 0 else f"{phrase.polarity:+.1f}"
-    tip = phrase.label
-    if attention and phrase.children:
-        tip += "; attention to left {:.2f}, itself {:.2f}, right {:.2f}".format(*attention)
-    box = _box(x - 18, y - 9, 36, _LINE, _colour(phrase.polarity, 0.15), 1)
-    text = _text(x, y + 4, mark, 'font-size="11" fill="#fff"')
-    return f"<g><title>{escape_text(tip)}</title>{box}{text}</g>"
-
-
-class _SentenceDrawing:
-    """One sentence: its tree or TraceNet's layers, above its words and their effects."""
-
-    def __init__(self, result: Result, sentence: Sentence, words: range, top: float) -> None:
-        self.result = result
-        self.words = words
-        self.bottom = top
-        left = _MARGIN + _LAYER_LABEL if result.layers else _MARGIN
-        self.edges = list(accumulate((_width(result.words[word].text) for word in words), initial=left))
-        reasons = self._layers() if sentence.root is None else self._tree(sentence.root)
-        self.parts = [*reasons, *self._words()]
-
-    def _columns(self) -> Iterator[tuple[int, float, float]]:
-        """Each word's index, left edge and width."""
-        for word, (left, right) in zip(self.words, pairwise(self.edges), strict=True):
-            yield word, left, right - left
-
-    def _layers(self) -> Iterator[str]:
-        for number, weights in enumerate(self.result.layers, start=1):
-            heaviest = max(weights) or 1
-            yield _text(_MARGIN, self.bottom + 13, f"layer {number}", 'font-size="12" text-anchor="start"')
-            for word, left, width in self._columns():
-                yield _box(left, self.bottom, width, _LINE, _NEUTRAL, 0.05 + 0.55 * weights[word] / heaviest)
-                if weights[word] >= 0.005:
-                    yield _text(left + width / 2, self.bottom + 13, f"{weights[word]:.2f}", 'font-size="11"')
-            self.bottom += _LINE
-
-    def _place_nodes(self, nodes: range) -> dict[int, tuple[float, int]]:
-        """Each node's x, and its level above the words."""
-        middles = [left + width / 2 for _, left, width in self._columns()]
-        places: dict[int, tuple[float, int]] = {}
-        # Parents come before their children, so this meets the words from right to left, and children first.
-        for node in reversed(nodes):
-            children = self.result.phrases[node].children
-            if children:
-                (left_x, left_level), (right_x, right_level) = places[children[0]], places[children[1]]
-                places[node] = (left_x + right_x) / 2, max(left_level, right_level) + 1
-            else:
-                places[node] = middles.pop(), 0
-        return places
-
-    def _tree(self, root: int) -> Iterator[str]:
-        phrases = self.result.phrases
-        attention = self.result.attention_to_children
-        nodes = range(root, root + 2 * len(self.words) - 1)
-        places = self._place_nodes(nodes)
-        base = self.bottom + 10 + _LEVEL * places[root][1]
-        points = {node: (x, base - _LEVEL * level) for node, (x, level) in places.items()}
-        for node in nodes:
-            x, y = points[node]
-            to_left, _, to_right = attention[node] if attention else (0.3, 0.4, 0.3)
-            for child, share in zip(phrases[node].children, (to_left, to_right), strict=False):
-                child_x, child_y = points[child]
-                path = f"M{x:.0f} {y:.0f}H{child_x:.0f}V{child_y:.0f}"
-                yield f'<path d="{path}" fill="none" stroke="#999" stroke-width="{0.4 + 5 * share:.1f}"/>'
-        for node in nodes:
-            yield _node(*points[node], phrases[node], attention[node] if attention else None)
-        self.bottom = base + 14
-
-    def _words(self) -> Iterator[str]:
-        strongest = max(abs(word.effect or 0) for word in self.result.words) or 1
-        for index, left, width in self._columns():
-            word = self.result.words[index]
-            if word.effect is not None:
-                opacity = 0.45 * abs(word.effect) / strongest
-                yield _box(left, self.bottom, width, 2 * _LINE, _colour(word.effect), opacity)
-                yield _text(left + width / 2, self.bottom + 32, f"{word.effect:+.2f}", 'font-size="11"')
-            yield _text(left + width / 2, self.bottom + 16, word.text)
-        self.bottom += 2 * _LINE + _MARGIN
-
-
-def draw_svg(result: Result) -> str:
-    """An `Explanation` as one SVG element. Past `MAX_DRAWN_WORDS`, it says that the other sentences are not drawn."""
-    heading = "No label" if result.label is None else f"{result.label}, probability {result.score:.2f}"
+def _headline(result: Result) -> str:
+    if result.label is None:
+        return "No label"
+    facts = [result.label if result.sentiment is None else result.sentiment.capitalize()]
     if result.polarity is not None:
-        heading += f", polarity {result.polarity:+.2f}"
-    parts = [_text(_MARGIN, 22, heading, 'font-weight="bold" text-anchor="start"')]
-    starts = [word.start for word in result.words]
-    notes = list(result.warnings)
-    bottom = 36.0
-    right = 1.15 * _width(heading)
-    for number, sentence in enumerate(result.sentences):
-        words = range(bisect_left(starts, sentence.start), bisect_left(starts, sentence.end))
-        if words.start >= MAX_DRAWN_WORDS:
-            notes.append(f"The other {len(result.sentences) - number:,} sentences are not drawn.")
-            break
-        drawing = _SentenceDrawing(result, sentence, words, bottom)
-        parts += drawing.parts
-        bottom = drawing.bottom
-        right = max(right, drawing.edges[-1])
-    for note in notes:
-        parts.append(_text(_MARGIN, bottom + 8, note, 'font-size="12" text-anchor="start"'))
-        bottom += _LINE
-        right = max(right, 0.8 * _width(note))
-    size = f'width="{right + _MARGIN:.0f}" height="{bottom:.0f}"'
-    style = f'font-family="sans-serif" font-size="14" text-anchor="middle" fill="{_INK}" style="max-width: none"'
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{escape_text(heading)}" {size} {style}>'
-        f'<rect {size} fill="#fff"/>{"".join(parts)}</svg>'
-    )
+        facts.append(f"polarity {signed(result.polarity)}")
+    if result.opinions:
+        facts.append(count_opinions(result))
+    return ", ".join(facts)
+
+
+def _draw_summary(canvas: Canvas, result: Result) -> None:
+    ink = _SIDE_COLOURS.get(result.sentiment or "", INK)
+    canvas.paragraph(_headline(result), size=16, ink=ink, bold=True)
+    if result.label is not None:
+        canvas.paragraph(
+            f"The likeliest label is “{result.label}”, with probability {result.score:.2f}.", ink=FAINT_INK
+        )
+    for warning in result.warnings:
+        canvas.paragraph(f"Warning: {warning}", bold=True)
+
+
+def _opinion_text(opinion: Opinion) -> str:
+    return f"{opinion.topic} — {' '.join(without_markup(describe_opinion(opinion)).split())}"
+
+
+def _draw_opinions(canvas: Canvas, opinions: Sequence[Opinion]) -> None:
+    width = max(map(badge_width, _SIDE_COLOURS))
+    for opinion in opinions[:_MAX_DRAWN_OPINIONS]:
+        canvas.badge(MARGIN, canvas.bottom, width, opinion.sentiment, _SIDE_COLOURS[opinion.sentiment])
+        canvas.paragraph(_opinion_text(opinion), left=MARGIN + width + _GAP, size=13)
+        canvas.bottom += 2
+    if len(opinions) > _MAX_DRAWN_OPINIONS:
+        canvas.paragraph(f"The other {len(opinions) - _MAX_DRAWN_OPINIONS:,} opinions are not drawn.")
+
+
+def _sentence_badge(result: Result, sentence: Sentence) -> tuple[str, str]:
+    """Its text, which may be empty, and its colour."""
+    verdict = sentence_verdict(result, sentence)
+    text = shorten(verdict.name, _WIDEST_LABEL, SMALL_SIZE)
+    if verdict.value is not None:
+        text += f" {signed(verdict.value)}"
+    return text, colour_of(verdict.lean)
+
+
+def _draw_short_text(canvas: Canvas, result: Result) -> bool:
+    """Returns whether a tree had to be split to fit the width."""
+    columns = WordColumns(canvas, result)
+    for sentence in result.sentences:
+        text, colour = _sentence_badge(result, sentence)
+        if text and len(result.sentences) > 1:
+            canvas.badge(MARGIN, canvas.bottom, badge_width(text), text, colour)
+            canvas.bottom += BADGE_HEIGHT + _GAP
+        columns.draw(sentence)
+    canvas.bottom -= _GAP
+    return columns.has_split_a_tree
+
+
+def _draw_long_text(canvas: Canvas, result: Result) -> None:
+    drawn = [sentence for sentence in result.sentences if sentence_words(result, sentence).start < MAX_DRAWN_WORDS]
+    badges = [_sentence_badge(result, sentence) for sentence in drawn]
+    width = max((badge_width(text) for text, _ in badges if text), default=0)
+    is_beside = width > 0 and canvas.width >= _WIDTH_FOR_A_MARGIN
+    lines = RunningText(canvas, result, MARGIN + width + _GAP if is_beside else MARGIN)
+    for sentence, (text, colour) in zip(drawn, badges, strict=True):
+        if text:
+            canvas.badge(MARGIN, canvas.bottom + 1, width, text, colour)
+            if not is_beside:
+                canvas.bottom += BADGE_HEIGHT + 4
+        lines.draw(sentence)
+        canvas.bottom += 4
+    if len(drawn) < len(result.sentences):
+        canvas.paragraph(f"The other {len(result.sentences) - len(drawn):,} sentences are not drawn.")
+
+
+def _draw_key_words(canvas: Canvas, result: Result) -> None:
+    """Each layer's heaviest words, where a row of all its weights would be too long."""
+    for number, weights in enumerate(result.layers, start=1):
+        chosen = weighted_words(result, weights)
+        items = [f"{without_markup(word.text)}\u00a0{weight:.2f}" for word, weight in chosen[:KEY_WORDS_SHOWN]]
+        if len(chosen) > KEY_WORDS_SHOWN:
+            items.append(f"and\u00a0{len(chosen) - KEY_WORDS_SHOWN}\u00a0more")
+        canvas.text(MARGIN, canvas.bottom + 13, f"layer {number}", 12, f'fill="{FAINT_INK}"')
+        canvas.paragraph(" · ".join(items), left=MARGIN + 52)
+
+
+def _draw_colour_key(canvas: Canvas, result: Result) -> None:
+    names = ("toward the label", "away from it") if result.polarity is None else ("positive", "negative")
+    x: float = MARGIN
+    for name, colour in zip(names, (POSITIVE, NEGATIVE), strict=True):
+        canvas.box(x, canvas.bottom + 2, 12, 12, colour, DARKEST_SHADE)
+        canvas.text(x + 16, canvas.bottom + 12, name, SMALL_SIZE, f'fill="{FAINT_INK}"')
+        x += text_width(name, SMALL_SIZE) + 30
+    canvas.bottom += BADGE_HEIGHT
+
+
+def _legend(result: Result, has_split_a_tree: bool) -> Iterator[str]:
+    if has_effects(result):
+        yield f"{effect_meaning(result)} The darker the word, the stronger its effect."
+    if result.layers:
+        yield LAYER_MEANING
+    if result.phrases and is_short(result):
+        thickness = " A thicker branch had more attention from the phrase above it."
+        yield TREE_MEANING + (thickness if result.attention_to_children else "")
+    if has_split_a_tree:
+        yield "A sentence that is wider than a line shows the phrases that fit one."
+    if len(result.sentences) > 1 or not is_short(result):
+        if result.sentences[0].label is not None:
+            yield "A sentence's badge is its own sentiment, as if it stood alone."
+        elif has_effects(result):
+            yield "A sentence's badge is the sum of its words' effects."
+    if result.phrases and not is_short(result):
+        yield NO_TREES
+
+
+def draw_svg(result: Result, width: int = DEFAULT_WIDTH) -> str:
+    """An `Explanation` as one SVG element. Past `MAX_DRAWN_WORDS`, it says that the other sentences are not drawn."""
+    if not isinstance(width, int) or width < MIN_WIDTH:
+        raise InputError(f"A drawing's width must be a whole number of pixels from {MIN_WIDTH} up, not {width!r}.")
+    canvas = Canvas(width)
+    _draw_summary(canvas, result)
+    if result.opinions:
+        canvas.rule()
+        _draw_opinions(canvas, result.opinions)
+    if result.sentences:
+        canvas.rule()
+        has_split_a_tree = False
+        if is_short(result):
+            has_split_a_tree = _draw_short_text(canvas, result)
+        else:
+            _draw_long_text(canvas, result)
+            _draw_key_words(canvas, result)
+        canvas.rule()
+        if has_effects(result):
+            _draw_colour_key(canvas, result)
+        for line in _legend(result, has_split_a_tree):
+            canvas.paragraph(line, size=SMALL_SIZE, ink=FAINT_INK)
+    spoken = [f"{opinion.sentiment}, {_opinion_text(opinion)}" for opinion in result.opinions[:_MAX_DRAWN_OPINIONS]]
+    return canvas.to_svg(visible("; ".join([_headline(result), *spoken])))

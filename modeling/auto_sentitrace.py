@@ -28,9 +28,12 @@ from ..inference.plurals import number_forms
 from ..inference.predictor import plan_batches
 from ..inference.quoting import opinions_about
 from ..inference.stored_results import read_fields
+from ..inference.svg_canvas import Canvas
 from ..inference.svg_drawing import draw_svg
+from ..inference.svg_sentences import RunningText
 from ..inference.tagged_spans import best_spans
 from ..inference.terms import fold
+from ..inference.wording import signed
 from ..tokenization_tree.alignment import align_words
 from ..tokenization_tree.collation import TreeCollator
 from ..tokenization_tree.detokenization import join_words

@@ -1,128 +1,217 @@
-"""Draws explanations in a terminal. Colour only repeats what the labels say."""
+"""Draws explanations in a terminal, wrapped to its width. Colour only repeats what the labels and signs say."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
+from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.text import Text
 
 from ..inference.explanation import Explanation
-from ..inference.parts import Aspect, Opinion, Word
+from ..inference.parts import Sentence, Word
 from ..inference.quoting import describe_opinion, quote_aspect
+from ..inference.wording import (
+    COLOURED_POLARITY,
+    KEY_WORDS_SHOWN,
+    LAYER_MEANING,
+    NO_TREES,
+    TREE_MEANING,
+    count_opinions,
+    effect_meaning,
+    fill_lines,
+    has_effects,
+    is_short,
+    sentence_verdict,
+    sentence_words,
+    signed,
+    weighted_words,
+    without_markup,
+)
 from .console import printable
 
-_KEY_WORDS_SHOWN = 8
-_NARROWEST_PHRASE = 24
+_SENTENCE_KEY_WORDS = 4
+_NARROWEST_PHRASE = 16
 # As a share of the strongest.
 _FAINTEST_EFFECT = 0.1
-_COLOURED_POLARITY = 0.15
 _BOLD_POLARITY = 0.6
 _OPINION_COLOURS = {"negative": "red", "neutral": "default", "positive": "green"}
 
 
 def _colour(polarity: float | None) -> str:
-    if polarity is None or abs(polarity) < _COLOURED_POLARITY:
+    if polarity is None or abs(polarity) < COLOURED_POLARITY:
         return "default"
     colour = "green" if polarity > 0 else "red"
     return f"bold {colour}" if abs(polarity) > _BOLD_POLARITY else colour
 
 
 def _verdict(label: str, polarity: float | None) -> str:
-    return printable(label) if polarity is None else f"{printable(label)} {polarity:+.2f}"
+    return printable(label) if polarity is None else f"{printable(label)} {signed(polarity):>5}"
+
+
+def _readable(text: str) -> str:
+    return printable(without_markup(text))
 
 
 def _shorten(text: str, width: int) -> str:
-    """Leave out a phrase's middle. Its words all appear further down the tree."""
-    if len(text) <= width:
+    """Leave out the middle of a text whose words all appear further down."""
+    if cell_len(text) <= width:
         return text
-    room = width - len(" … ")
-    opening = room // 2
-    closing = room - opening
-    return f"{text[:opening].rstrip()} … {text[-closing:].lstrip()}"
+    room = (width - len(" … ")) // 2
+    opening = chop_cells(text, room)[0]
+    closing = chop_cells(text[::-1], room)[0][::-1]
+    # Drop the word at each cut, unless it is the only one.
+    return f"{opening.rsplit(' ', 1)[0]} … {closing.split(' ', 1)[-1]}"
 
 
-def _tree_lines(result: Explanation, width: int) -> Iterator[Text]:
-    verdicts = [_verdict(phrase.label, phrase.polarity) for phrase in result.phrases]
-    column = max(map(len, verdicts))
-    # Each node's own branch, and what is drawn before its children. A parent comes before its children.
-    guides: dict[int, tuple[str, str]] = {}
-    for index, phrase in enumerate(result.phrases):
-        branch, below = guides.pop(index, ("", ""))
-        for child, (fork, stem) in zip(phrase.children, [("├ ", "│ "), ("└ ", "  ")], strict=False):
-            guides[child] = (below + fork, below + stem)
-        words = printable(result.text[phrase.start : phrase.end])
-        if phrase.children:
-            words = _shorten(words, max(width - column - len(branch) - 2, _NARROWEST_PHRASE))
-        colour = _colour(phrase.polarity)
-        yield Text.assemble((f"{verdicts[index]:>{column}}  ", colour), (branch, "dim"), (words, colour))
+class _Drawing:
+    """The lines of one explanation."""
 
+    def __init__(self, result: Explanation, console: Console) -> None:
+        self.result = result
+        self.console = console
+        self.width = console.width
+        self.strongest = max((abs(word.effect or 0.0) for word in result.words), default=0.0)
 
-def _effects_line(words: list[Word]) -> Text:
-    """The words that moved the prediction most, strongest first."""
-    ranked = sorted(words, key=lambda word: -abs(word.effect or 0.0))
-    faintest = _FAINTEST_EFFECT * abs(ranked[0].effect or 0.0)
-    line = Text("effects  ")
-    for word in ranked[:_KEY_WORDS_SHOWN]:
-        effect = word.effect or 0.0
-        if abs(effect) >= faintest:
-            line.append(printable(word.text), "green" if effect > 0 else "red")
-            line.append(f" {effect:+.2f}  ", "dim")
-    line.rstrip()
-    return line
+    def parts(self) -> list[list[Text]]:
+        """The parts that the result has, each as its lines."""
+        result = self.result
+        parts = [self._summary(), self._opinions(), self._listed("effects  ", self._effects(result.words))]
+        if result.phrases and is_short(result):
+            parts += self._trees()
+        elif len(result.sentences) > 1 or not is_short(result):
+            parts.append(self._sentences())
+        parts += [self._layers(), self._aspects(), self._notes()]
+        return [lines for lines in map(list, parts) if lines]
 
+    def _wrapped(self, body: Text, head: Text | None = None) -> Iterator[Text]:
+        """`body` beside `head`, or below it if that would leave too little room."""
+        head = head or Text()
+        if head and self.width - head.cell_len < _NARROWEST_PHRASE:
+            yield from self._wrapped(head)
+            head = Text()
+        for line in body.wrap(self.console, self.width - head.cell_len):
+            line.rstrip()
+            yield head + line
+            head = Text(" " * head.cell_len)
 
-def _layer_line(number: int, words: list[Word], weights: list[float], colour: str) -> Text:
-    chosen = [index for index, weight in enumerate(weights) if weight > 0]
-    chosen.sort(key=lambda index: -weights[index])
-    line = Text(f"layer {number}  ")
-    for index in chosen[:_KEY_WORDS_SHOWN]:
-        line.append(printable(words[index].text), colour)
-        line.append(f" {weights[index]:.2f}  ", "dim")
-    if len(chosen) > _KEY_WORDS_SHOWN:
-        line.append(f"and {len(chosen) - _KEY_WORDS_SHOWN} more", "dim")
-    line.rstrip()
-    return line
+    def _listed(self, head: str, items: Sequence[Text]) -> Iterator[Text]:
+        """Items beside `head`. A line ends only between two of them."""
+        for line in fill_lines([item.cell_len for item in items], self.width - len(head), gap=2):
+            yield from self._wrapped(Text("  ").join(items[line.start : line.stop]), Text(head))
+            head = " " * len(head)
 
+    def _summary(self) -> Iterator[Text]:
+        result = self.result
+        text = printable(result.text)
+        if not is_short(result):
+            text = _shorten(_readable(result.text), max(self.width, _NARROWEST_PHRASE))
+        if text.strip():
+            yield from self._wrapped(Text(text, "bold"))
+        if result.label is None:
+            return
+        facts = [f"probability {result.score:.2f}"]
+        if result.sentiment not in (None, result.label):
+            facts.append(f"sentiment {result.sentiment}")
+        if result.polarity is not None:
+            facts.append(f"polarity {signed(result.polarity)}")
+        if result.opinions:
+            facts.append(count_opinions(result))
+        label = Text.assemble((f"{printable(result.label)}  ", _colour(result.polarity)))
+        yield from self._wrapped(Text(", ".join(facts), "dim"), label)
 
-def _label_line(label: str, result: Explanation) -> Text:
-    details = f"  probability {result.score:.2f}"
-    if result.polarity is not None:
-        details += f", polarity {result.polarity:+.2f}"
-    return Text.assemble((printable(label), _colour(result.polarity)), (details, "dim"))
+    def _opinions(self) -> Iterator[Text]:
+        width = max((len(printable(opinion.topic)) for opinion in self.result.opinions), default=0)
+        for opinion in self.result.opinions:
+            side = (f"{opinion.sentiment:<10}", _OPINION_COLOURS[opinion.sentiment])
+            head = Text.assemble(side, (f"{printable(opinion.topic):<{width}}  ", "bold"))
+            yield from self._wrapped(Text(_readable(describe_opinion(opinion))), head)
 
+    def _effects(self, words: Sequence[Word]) -> list[Text]:
+        """The words that moved the prediction most, strongest first."""
+        items = []
+        for word in sorted(words, key=lambda word: -abs(word.effect or 0.0))[:KEY_WORDS_SHOWN]:
+            if word.effect is not None and abs(word.effect) >= _FAINTEST_EFFECT * self.strongest:
+                colour = "green" if word.effect > 0 else "red"
+                items.append(Text.assemble((_readable(word.text), colour), (f" {signed(word.effect)}", "dim")))
+        return items
 
-def _aspect_line(aspect: Aspect, result: Explanation) -> Text:
-    line = Text()
-    line.append(f"{printable(aspect.term)}: ", "bold")
-    line.append(_verdict(aspect.label, aspect.polarity), _colour(aspect.polarity))
-    line.append(f"  {printable(quote_aspect(result, aspect))}")
-    return line
+    def _sentence_effects(self, sentence: Sentence, indent: int) -> Iterator[Text]:
+        words = [self.result.words[index] for index in sentence_words(self.result, sentence)]
+        return self._listed(" " * indent, self._effects(words)[:_SENTENCE_KEY_WORDS])
 
+    def _sentences(self) -> Iterator[Text]:
+        """Each sentence beside its verdict, over its strongest effects."""
+        result = self.result
+        verdicts = [sentence_verdict(result, sentence) for sentence in result.sentences]
+        column = max(len(_verdict(verdict.name, verdict.value)) for verdict in verdicts)
+        for sentence, verdict in zip(result.sentences, verdicts, strict=True):
+            head = Text()
+            if column:
+                head.append(f"{_verdict(verdict.name, verdict.value):>{column}}  ", _colour(verdict.lean))
+            yield from self._wrapped(Text(_readable(result.text[sentence.start : sentence.end])), head)
+            yield from self._sentence_effects(sentence, head.cell_len)
 
-def _opinion_lines(opinions: list[Opinion]) -> Iterator[Text]:
-    width = max(len(printable(opinion.topic)) for opinion in opinions)
-    for opinion in opinions:
-        line = Text()
-        line.append(f"{opinion.sentiment:<10}", _OPINION_COLOURS[opinion.sentiment])
-        line.append(f"{printable(opinion.topic):<{width}}  ", "bold")
-        line.append(printable(describe_opinion(opinion)))
-        yield line
+    def _trees(self) -> Iterator[Iterator[Text]]:
+        """Each sentence's own tree. Phrases that join sentences are left out."""
+        result = self.result
+        trees = [list(self._nodes(sentence.root)) for sentence in result.sentences if sentence.root is not None]
+        phrases = [result.phrases[node] for node, _ in chain.from_iterable(trees)]
+        column = max((len(_verdict(phrase.label, phrase.polarity)) for phrase in phrases), default=0)
+        for tree in trees:
+            yield self._tree(tree, column)
+
+    def _nodes(self, node: int, branch: str = "", stem: str = "") -> Iterator[tuple[int, str]]:
+        """A node and those below it, each with the lines that lead to it."""
+        yield node, branch
+        guides = [("├ ", "│ "), ("└ ", "  ")]
+        for child, (fork, below) in zip(self.result.phrases[node].children, guides, strict=False):
+            yield from self._nodes(child, stem + fork, stem + below)
+
+    def _tree(self, nodes: Sequence[tuple[int, str]], column: int) -> Iterator[Text]:
+        deepest = max(self.width - column - 2 - _NARROWEST_PHRASE, 4)
+        for node, branch in nodes:
+            phrase = self.result.phrases[node]
+            if len(branch) > deepest:
+                branch = "…" + branch[1 - deepest :]
+            colour = _colour(phrase.polarity)
+            head = Text.assemble((f"{_verdict(phrase.label, phrase.polarity):>{column}}  ", colour), (branch, "dim"))
+            words = _readable(self.result.text[phrase.start : phrase.end])
+            if phrase.children and branch:
+                words = _shorten(words, max(self.width - head.cell_len, _NARROWEST_PHRASE))
+            yield from self._wrapped(Text(words, colour), head)
+
+    def _layers(self) -> Iterator[Text]:
+        for number, weights in enumerate(self.result.layers, start=1):
+            chosen = weighted_words(self.result, weights)
+            items = []
+            for word, weight in chosen[:KEY_WORDS_SHOWN]:
+                items.append(Text.assemble(_readable(word.text), (f" {weight:.2f}", "dim")))
+            if len(chosen) > KEY_WORDS_SHOWN:
+                items.append(Text(f"and {len(chosen) - KEY_WORDS_SHOWN} more", "dim"))
+            yield from self._listed(f"layer {number}  ", items)
+
+    def _aspects(self) -> Iterator[Text]:
+        for aspect in self.result.aspects:
+            verdict = (f"{_verdict(aspect.label, aspect.polarity)}  ", _colour(aspect.polarity))
+            head = Text.assemble((f"{printable(aspect.term)}: ", "bold"), verdict)
+            yield from self._wrapped(Text(_readable(quote_aspect(self.result, aspect))), head)
+
+    def _notes(self) -> Iterator[Text]:
+        """The legend, and the warnings."""
+        result = self.result
+        legend = [effect_meaning(result)] if has_effects(result) else []
+        if result.phrases:
+            legend.append(TREE_MEANING if is_short(result) else NO_TREES)
+        if result.layers:
+            legend.append(LAYER_MEANING)
+        for line in legend:
+            yield from self._wrapped(Text(line, "dim"))
+        for warning in result.warnings:
+            yield from self._wrapped(Text(f"Warning: {printable(warning)}", "yellow"))
 
 
 def draw(result: Explanation, console: Console | None = None) -> None:
-    """Print the text, its label, opinions and strongest effects, and SentiBERT's tree or TraceNet's layers."""
+    """Print the text, its label, opinions and strongest effects, its sentences or trees, and TraceNet's layers."""
     console = console or Console()
-    colour = _colour(result.polarity)
-    lines = [Text(printable(result.text), "bold")]
-    if result.label is not None:
-        lines += [_label_line(result.label, result), Text()]
-    if result.opinions:
-        lines += [*_opinion_lines(result.opinions), Text()]
-    if result.words and result.words[0].effect is not None:
-        lines += [_effects_line(result.words), Text()]
-    if result.phrases:
-        lines += _tree_lines(result, console.width)
-    for number, weights in enumerate(result.layers, start=1):
-        lines.append(_layer_line(number, result.words, weights, colour))
-    lines += [_aspect_line(aspect, result) for aspect in result.aspects]
-    lines += [Text(f"Warning: {warning}", "yellow") for warning in result.warnings]
-    console.print(Text("\n").join([*lines, Text()]), soft_wrap=True)
+    for lines in _Drawing(result, console).parts():
+        console.print(Text("\n").join([*lines, Text()]), soft_wrap=True)
