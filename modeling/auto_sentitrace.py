@@ -26,7 +26,7 @@ from ..inference.parts import Word
 from ..inference.phrase_tree import PhraseTree
 from ..inference.plurals import number_forms
 from ..inference.predictor import plan_batches
-from ..inference.quoting import opinions_about
+from ..inference.quoting import quote_aspect
 from ..inference.stored_results import read_fields
 from ..inference.svg_canvas import Canvas
 from ..inference.svg_drawing import draw_svg
