@@ -71,10 +71,9 @@ class Explanation(Result):
         items = []
         for aspect in self.aspects:
             items.append(f"{aspect.term}: {aspect.label}, in “{without_markup(quote_aspect(self, aspect))}”")
-        html = f"<div>{self.to_svg(width)}</div>"
-        if items:
-            html += "<ul>" + "".join(f"<li>{escape_text(item)}</li>" for item in items) + "</ul>"
-        return html
+        listed = "".join(f"<li>{escape_text(item)}</li>" for item in items)
+        drawing = f"<div>{self.to_svg(width)}</div>"
+        return f"<ul>{listed}</ul>{drawing}" if items else drawing
 
 
 def _plain(value: object) -> object:

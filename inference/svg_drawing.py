@@ -33,7 +33,6 @@ from .wording import (
     sentence_verdict,
     sentence_words,
     signed,
-    visible,
     weighted_words,
     without_markup,
 )
@@ -187,4 +186,4 @@ def draw_svg(result: Result, width: int = DEFAULT_WIDTH) -> str:
         for line in _legend(result, has_split_a_tree):
             canvas.paragraph(line, size=SMALL_SIZE, ink=FAINT_INK)
     spoken = [f"{opinion.sentiment}, {_opinion_text(opinion)}" for opinion in result.opinions[:_MAX_DRAWN_OPINIONS]]
-    return canvas.to_svg(visible("; ".join([_headline(result), *spoken])))
+    return canvas.to_svg("; ".join([_headline(result), *spoken]))

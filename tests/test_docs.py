@@ -36,7 +36,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TINY_PYTHON_PAGE = ROOT / "docs" / "transformers.md"
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 CODE_SPAN = re.compile(r"`([^`]+)`")
-DECIMAL = re.compile(r"[-+]?\d+\.\d+")
+# With the spaces before it, since a zero has one in the place of its sign.
+DECIMAL = re.compile(r" *[-+]?\d+\.\d+")
 ROWS = [["text", "label", "product"]]
 for number in range(5):
     ROWS += [[f"{text} {number}", ("negative", "positive")[number % 2], "a"] for text in TEXTS]

@@ -6,14 +6,14 @@ CHUNK_ROWS = 512
 CHUNK_CHARACTERS = 60_000
 
 
-def in_chunks(texts: Iterable[str]) -> Iterator[list[str]]:
+def in_chunks(texts: Iterable[str], most_characters: int = CHUNK_CHARACTERS) -> Iterator[list[str]]:
     """The texts in order. A chunk ends with the text that takes it to either limit."""
     chunk = []
     characters = 0
     for text in texts:
         chunk.append(text)
         characters += len(text)
-        if len(chunk) >= CHUNK_ROWS or characters >= CHUNK_CHARACTERS:
+        if len(chunk) >= CHUNK_ROWS or characters >= most_characters:
             yield chunk
             chunk = []
             characters = 0
