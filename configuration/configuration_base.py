@@ -11,7 +11,8 @@ from ..common.label_values import infer_label_values
 from .checkpoint_code import ENTRY_MODULE, TravellingCode, write_checkpoint_code
 from .configuration_word_vectors import WordVectorsConfig
 
-# Version 2 adds the opinion head. A model without one is still written as version 1, which every release reads.
+# Version 2 adds the opinion head, the verdict head, and effects that add up. A model with none of these is still
+# written as version 1, which every release reads.
 FORMAT_VERSION = 2
 PIPELINE_TASK = "sentiment-explanation"
 DEFAULT_WINDOW_SIZE = 128
@@ -39,6 +40,10 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
         head_size: The width d of the layers above the encoder.
         head_dropout: Dropout in those layers.
         effect_head_size: The width of the effect head, or 0 if none was fitted.
+        effects_add_up: Whether that head makes a text's effects add up to its prediction. Every new one does.
+        verdict_head_size: The width of the head that learns how much each sentence and window counts. With 0,
+            windows count by their lengths.
+        stop_token_ids: The tokens after which a sentence starts, for input that has no `word_spans`.
         opinion_head_size: The width of the opinion head, or 0 if the model has none.
         topics: The headings under which that head puts opinions.
         window_size: The most tokens, special ones included, that the encoder reads at once.
@@ -59,6 +64,9 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
     head_size: int = 256
     head_dropout: float = 0.1
     effect_head_size: int = 0
+    effects_add_up: bool = False
+    verdict_head_size: int = 0
+    stop_token_ids: Any = None
     opinion_head_size: int = 0
     topics: Any = None
     window_size: int = DEFAULT_WINDOW_SIZE
@@ -133,11 +141,23 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
         """Give the opinion head's width, or 0 for none, and its topics."""
         self.opinion_head_size = size
         self.topics = list(topics)
-        self.format_version = 2 if size else 1
+        self.choose_format()
+
+    def set_effect_head(self, size: int) -> None:
+        """Give a new effect head's width, or 0 for none."""
+        self.effect_head_size = size
+        self.effects_add_up = size > 0
+        self.choose_format()
+
+    def choose_format(self) -> None:
+        """Take the oldest format version that holds the model."""
+        needs_second = self.opinion_head_size or self.verdict_head_size or self.effects_add_up
+        self.format_version = 2 if needs_second else 1
 
     def check(self) -> None:
         """Raise InputError if a field is out of range."""
         self._require("head_size", self.head_size >= 2, "at least 2")
+        self._require("verdict_head_size", self.verdict_head_size >= 0, "0 or more")
         self._require("head_dropout", 0 <= self.head_dropout < 1, "from 0 to below 1")
         fits = MIN_WINDOW_SIZE <= self.window_size <= (self.max_tokens or self.window_size)
         self._require("window_size", fits, f"at least {MIN_WINDOW_SIZE} and within the encoder's limit")

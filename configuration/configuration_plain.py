@@ -9,3 +9,8 @@ class PlainConfig(SentiTraceConfig):
     model_type = "plain"
     model_class_name = "PlainForSequenceClassification"
     keys_to_ignore_at_inference = ["hidden_states"]
+
+    def check(self) -> None:
+        """Raise InputError if a field is out of range."""
+        super().check()
+        self._require("verdict_head_size", self.verdict_head_size == 0, "0 for the plain baseline")

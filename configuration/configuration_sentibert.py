@@ -43,6 +43,7 @@ class SentiBertConfig(SentiTraceConfig):
         "attention_to_tokens",
         "attention_to_children",
         "hidden_states",
+        "window_log_weights",
     ]
 
     composition: str = "attention"

@@ -23,7 +23,7 @@ class TraceNetConfig(SentiTraceConfig):
     model_type = "tracenet"
     model_class_name = "TraceNetForSequenceClassification"
     paper_preset = {"head_size": 512}
-    keys_to_ignore_at_inference = ["item_weights", "hidden_states"]
+    keys_to_ignore_at_inference = ["item_weights", "hidden_states", "window_log_weights"]
 
     num_trace_layers: int = 3
     masking_probability: float = 0.3

@@ -9,6 +9,7 @@ from ..common.label_values import polarity_of, sentiment_of, side_probabilities
 from ..tokenization_tree.trees import top_down
 from ..tokenization_tree.windows import Window
 from .backend import ModelInfo, TreeOutput, WindowOutput
+from .deletion import blank_readings, readings
 from .explanation import Explanation
 from .notices import Notice
 from .opinions import find_opinions
@@ -17,9 +18,9 @@ from .predictor import text_probabilities, window_shares
 
 
 def assemble(
-    info: ModelInfo, windows: Sequence[Window], outputs: Sequence[WindowOutput], notices: Sequence[Notice]
+    info: ModelInfo, windows: Sequence[Window], outputs: Sequence[WindowOutput], notices: Sequence[Notice], exact: bool
 ) -> Explanation:
-    """The explanation of the text that has these windows."""
+    """The explanation of the text that has these windows. `exact` says that their effects were measured."""
     probabilities = text_probabilities(windows, outputs).tolist()
     best = probabilities.index(max(probabilities))
     polarity = sentiment = confidence = None
@@ -29,7 +30,12 @@ def assemble(
         confidence = side_probabilities(probabilities, info.label_values)[sentiment]
 
     layers = _layers(windows, outputs)
-    effects = _effects(windows, outputs, column=best if info.label_values is None else 0)
+    column = best if info.label_values is None else 0
+    effects = _effects(windows, outputs, column)
+    if effects and not exact and len(outputs) > 1 and outputs[0].log_weight is not None:
+        # Weighed windows meet as logits, so their readings do not average to the text's.
+        baseline = blank_readings(len(probabilities), info.label_values)
+        effects = _added_up(effects, (readings(np.array(probabilities), info.label_values) - baseline)[column])
     phrases: list[Phrase] = []
     attention: list[list[float]] = []
     opinions: list[Opinion] = []
@@ -64,7 +70,7 @@ def assemble(
 def _layers(windows: Sequence[Window], outputs: Sequence[WindowOutput]) -> list[list[float]]:
     """Each layer's weight on each word. A window's part in the label is also its words' part in the weights."""
     parts = []
-    for window, output, share in zip(windows, outputs, window_shares(windows), strict=True):
+    for window, output, share in zip(windows, outputs, window_shares(windows, outputs), strict=True):
         if output.item_weights is not None:
             parts.append(share * window.by_word(output.item_weights))
     return np.concatenate(parts, axis=1).tolist() if parts else []
@@ -73,10 +79,16 @@ def _layers(windows: Sequence[Window], outputs: Sequence[WindowOutput]) -> list[
 def _effects(windows: Sequence[Window], outputs: Sequence[WindowOutput], column: int) -> list[float]:
     """Each word's effect on the whole text; empty if the windows have none."""
     effects = []
-    for output, share in zip(outputs, window_shares(windows), strict=True):
+    for output, share in zip(outputs, window_shares(windows, outputs), strict=True):
         if output.effects is not None:
             effects += (share * output.effects[:, column]).tolist()
     return effects
+
+
+def _added_up(effects: Sequence[float], total: float) -> list[float]:
+    """The effects, with what they lack of `total` shared in proportion to their sizes."""
+    sizes = np.abs(effects) + np.finfo(np.float32).eps
+    return (effects + (total - sum(effects)) * sizes / sizes.sum()).tolist()
 
 
 def _words(windows: Sequence[Window], effects: Sequence[float], weights: Sequence[float]) -> list[Word]:

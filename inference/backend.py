@@ -91,6 +91,7 @@ class WindowOutput:
 
     Attributes:
         probabilities: classes.
+        log_weight: The log of how much it counts beside its text's other windows; None if they count by length.
         tree: Its tree, if the model has trees.
         item_weights: layers × tokens, if the model has layers.
         effects: words × 1, on polarity; or words × classes, if the classes have no order. None unless asked for.
@@ -98,6 +99,7 @@ class WindowOutput:
     """
 
     probabilities: np.ndarray
+    log_weight: float | None = None
     tree: TreeOutput | None = None
     item_weights: np.ndarray | None = None
     effects: np.ndarray | None = None

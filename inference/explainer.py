@@ -41,7 +41,8 @@ class Explainer(Predictor):
         else:
             outputs = self.run_texts(windows, effects=self.info.has_effects, opinions=self.info.has_opinions)
             notices = list(self.info.notices)
-        return [add_aspects(self._explain(item, output, notices)) for item, output in zip(inputs, outputs, strict=True)]
+        pairs = zip(inputs, outputs, strict=True)
+        return [add_aspects(self._explain(item, output, notices, exact)) for item, output in pairs]
 
     def _read(self, text: str) -> _Input:
         if len(text) > MAX_TEXT_LENGTH:
@@ -57,9 +58,11 @@ class Explainer(Predictor):
         measured = (replace(output, effects=exact) for output, exact in zip(outputs, effects, strict=True))
         return [list(islice(measured, len(text))) for text in texts]
 
-    def _explain(self, item: _Input, outputs: Sequence[WindowOutput], notices: Sequence[Notice]) -> Explanation:
+    def _explain(
+        self, item: _Input, outputs: Sequence[WindowOutput], notices: Sequence[Notice], exact: bool
+    ) -> Explanation:
         if item.refusal is not None:
             return Explanation(text=item.text, warnings=[item.refusal.text], warning_codes=[item.refusal.code])
         if self.info.languages == ("en",) and is_plainly_not_english(item.text):
             notices = [*notices, NOT_ENGLISH]
-        return assemble(self.info, item.windows, outputs, notices)
+        return assemble(self.info, item.windows, outputs, notices, exact)

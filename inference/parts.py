@@ -8,8 +8,9 @@ class Word:
     """A word.
 
     Attributes:
-        effect: Its signed push on polarity, or on the predicted class if the classes have no order: about how far
-            that falls when the word is deleted. None if the model has no effect head, or a stale one.
+        effect: Its signed push on polarity, or on the predicted class if the classes have no order. A text's effects
+            add up to that, less what it is when all classes are equally likely. None if the model has no effect head,
+            or a stale one.
         weight: TraceNet's last locator weight, which sums to 1 over the text; None for SentiBERT.
     """
 

@@ -29,15 +29,26 @@ def plan_batches(windows: Sequence[Window], batch_size: int, batch_tokens: int |
         yield batch
 
 
-def window_shares(windows: Sequence[Window]) -> list[float]:
-    """Each window's part in its text's prediction."""
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    powers = np.exp(logits - logits.max())
+    return powers / powers.sum()
+
+
+def window_shares(windows: Sequence[Window], outputs: Sequence[WindowOutput]) -> list[float]:
+    """Each window's part in its text's prediction: as the model weighs it, or else by its size."""
+    if outputs[0].log_weight is not None:
+        return _softmax(np.array([output.log_weight for output in outputs])).tolist()
     total = sum(window.size for window in windows)
     return [window.size / total for window in windows]
 
 
 def text_probabilities(windows: Sequence[Window], outputs: Sequence[WindowOutput]) -> np.ndarray:
-    """A text's probabilities: its windows', averaged by their sizes."""
-    return np.array(window_shares(windows)) @ np.array([output.probabilities for output in outputs])
+    """A text's probabilities, from the mean of its windows' logits if the model weighs them, or else of theirs."""
+    shares = np.array(window_shares(windows, outputs))
+    probabilities = np.array([output.probabilities for output in outputs])
+    if len(outputs) == 1 or outputs[0].log_weight is None:
+        return shares @ probabilities
+    return _softmax(shares @ np.log(probabilities.clip(min=np.finfo(np.float32).tiny)))
 
 
 class Predictor:

@@ -39,6 +39,7 @@ from ..tokenization_tree.collation import TreeCollator
 from ..tokenization_tree.detokenization import join_words
 from ..tokenization_tree.features import pad_rows
 from ..tokenization_tree.lexicon import load_opinion_words
+from ..tokenization_tree.lines import line_starts
 from ..tokenization_tree.markup import PlainText
 from ..tokenization_tree.penn import read_penn, write_penn
 from ..tokenization_tree.processing_tree import TreeProcessor
@@ -61,6 +62,7 @@ from .modeling_plain import PlainForSequenceClassification
 from .modeling_sentibert import SentiBertForPhraseClassification
 from .modeling_tracenet import TraceNetForSequenceClassification
 from .modeling_word_vectors import WordVectorsModel
+from .node_targets import all_node_targets
 from .opinion_head import OpinionLogits
 from .opinion_loss import opinion_loss
 from .pretrained_encoder import load_encoder
@@ -68,4 +70,5 @@ from .span_parser import SpanScorer
 from .spans import span_mask
 from .sparsemax import sparsemax
 from .torch_backend import batch_tokens
+from .verdict_head import VerdictHead
 from .window_batch import combine_windows

@@ -31,6 +31,17 @@ def class_losses(logits: torch.Tensor, targets: torch.Tensor, label_values: Sequ
     return logits.logsumexp(-1) - logits.masked_fill(~allowed, -torch.inf).logsumexp(-1)
 
 
+def text_losses(
+    logits: torch.Tensor, labels: torch.Tensor, soft_targets: torch.Tensor | None, label_values: Sequence[float] | None
+) -> torch.Tensor:
+    """Each text's cross-entropy: against its `soft_targets` where those are not all 0, and else against its label."""
+    losses = class_losses(logits, labels, label_values)
+    if soft_targets is None:
+        return losses
+    soft_losses = -(soft_targets * logits.float().log_softmax(-1)).sum(-1)
+    return torch.where(soft_targets.sum(-1) > 0, soft_losses, losses)
+
+
 def weighted_mean(losses: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
     """The mean of `losses` under `weights`; 0 if nothing has any weight."""
     return (losses * weights).sum() / weights.sum().clamp(min=1e-6)

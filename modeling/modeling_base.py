@@ -26,6 +26,7 @@ from .opinion_loss import opinion_loss
 from .pretrained_encoder import encoder_commit, load_encoder
 from .spans import word_states
 from .torch_backend import TorchBackend
+from .verdict_head import SentenceVotes, VerdictHead
 from .window_batch import WindowBatch
 
 # The opinion loss is a sum of five, and starts at about ten times a classifier's.
@@ -47,16 +48,19 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         node_spans: batch × nodes × 2; a given tree's spans, in words. A row without one is parsed.
         node_children: batch × nodes × 2; its children as node indices, -1 for none.
         node_targets: batch × nodes; its nodes' classes, -100 for none.
+        sentence_targets: batch × words; the side of each word's sentence, as in `labels`. -100 is none.
         mask_weights: batch × tokens; each token's masking probability.
         labels: batch; each text's class. -100 is none; -101, -102 and -103 are any negative, neutral and positive one.
+        soft_targets: batch × classes; a teacher's probabilities, to learn in place of a text's label. Zeros are none.
         example_weights: batch; each text's weight in the classification loss.
         opinion_targets: batch × opinions × 6; each marked opinion's expression and target (a start and an end in
             words, (0, 0) for none), its index in negative, neutral and positive, and its index in `config.topics`.
             -100 is unknown, and pads. A text that has no opinions has one row of zeros.
         encoder_outputs: What `encode` gives for these inputs, if it has been computed elsewhere.
 
-    When some text is longer than a window, all arguments but `labels` and `example_weights` have a window dimension.
-    `logits` still has a row for each text; the other outputs have one for each window that is not padding.
+    When some text is longer than a window, all arguments but `labels`, `soft_targets` and `example_weights` have a
+    window dimension. `logits` still has a row for each text; the other outputs have one for each window that is not
+    padding.
     """
 
     config: SentiTraceConfig
@@ -85,6 +89,7 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         self._encoder_takes_types = "token_type_ids" in inspect.signature(self.encoder.forward).parameters
         self.dropout = nn.Dropout(config.head_dropout)
         self.classifier = self._new_classifier()
+        self.verdict_head = VerdictHead(config) if config.verdict_head_size else None
         self.effect_head = EffectHead(config) if config.effect_head_size else None
         self.opinion_head = OpinionHead(config) if config.opinion_head_size else None
 
@@ -146,15 +151,25 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         with torch.no_grad():
             self._init_weights(classifier)
         self.classifier = classifier.train(self.training)
+        if self.verdict_head is not None:
+            self.verdict_head.replace_classes(len(labels))
         self._remove_effect_head()
 
+    @torch.no_grad()
+    def _divide_logits(self, temperature: float) -> None:
+        """Make every prediction less sure, or below 1 more so. The best class of a window stays the best."""
+        correction = None if self.verdict_head is None else self.verdict_head.correction
+        for layer in filter(None, (self.classifier, correction)):
+            for parameter in layer.parameters():
+                parameter /= temperature
+
     def _remove_effect_head(self) -> None:
-        self.config.effect_head_size = 0
+        self.config.set_effect_head(0)
         self.effect_head = None
 
     def _new_effect_head(self, size: int) -> EffectHead:
         """Put an unfitted head of that width in place of any other."""
-        self.config.effect_head_size = size
+        self.config.set_effect_head(size)
         self.effect_head = head = EffectHead(self.config).to(self.device).train(self.training)
         return head
 
@@ -167,6 +182,10 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         self.config.set_opinion_head(size, topics)
         self.opinion_head = head = OpinionHead(self.config).to(self.device, self.dtype).train(self.training)
         return head
+
+    def _votes(self, hidden_states: Sequence[torch.Tensor], batch: WindowBatch) -> SentenceVotes | None:
+        """The verdict head's outputs, if there is one."""
+        return None if self.verdict_head is None else self.verdict_head(hidden_states[-1], batch)
 
     def _with_opinion_loss(
         self, loss: torch.Tensor | None, hidden_states: Sequence[torch.Tensor], batch: WindowBatch

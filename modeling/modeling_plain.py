@@ -11,7 +11,7 @@ from transformers.utils import can_return_tuple
 
 from ..configuration.configuration_plain import PlainConfig
 from ..tokenization_tree.features import IGNORED
-from .losses import class_losses, weighted_mean
+from .losses import text_losses, weighted_mean
 from .modeling_base import SentiTracePreTrainedModel
 from .spans import select
 from .window_batch import WindowBatch
@@ -43,6 +43,7 @@ class PlainForSequenceClassification(SentiTracePreTrainedModel):
         sentence_ids: torch.Tensor | None = None,
         opinion_targets: torch.Tensor | None = None,
         encoder_outputs: Sequence[torch.Tensor] | None = None,
+        soft_targets: torch.Tensor | None = None,
         **unused: Any,
     ) -> SequenceClassifierOutput:
         """Classify, with the arguments of `SentiTracePreTrainedModel`."""
@@ -63,7 +64,8 @@ class PlainForSequenceClassification(SentiTracePreTrainedModel):
         loss = None
         if labels is not None:
             weights = torch.ones_like(labels) if example_weights is None else example_weights
-            loss = weighted_mean(class_losses(logits, labels, self.config.label_values), weights * (labels != IGNORED))
+            losses = text_losses(logits, labels, soft_targets, self.config.label_values)
+            loss = weighted_mean(losses, weights * (labels != IGNORED))
         return SequenceClassifierOutput(
             loss=self._with_opinion_loss(loss, hidden_states, batch),
             logits=logits,

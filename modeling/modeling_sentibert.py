@@ -21,12 +21,13 @@ from ..inference.notices import UNTRAINED_PHRASE_LABELS, UNTRAINED_TREES, Notice
 from ..tokenization_tree.features import IGNORED
 from .composition import Composer
 from .composition_baselines import BASELINES, BaselineComposer
-from .losses import class_losses, weighted_mean
+from .losses import class_losses, text_losses, weighted_mean
 from .masked_lm import MaskedLMHead, draw_masks
 from .modeling_base import SentiTracePreTrainedModel
+from .node_targets import all_node_targets
 from .pretrained_encoder import load_encoder
 from .span_parser import SpanScorer, best_trees, parser_loss
-from .spans import select, span_widths
+from .spans import select, span_widths, spans_within
 from .window_batch import WindowBatch
 
 
@@ -43,6 +44,7 @@ class SentiBertOutput(ModelOutput):
         attention_to_tokens: batch × nodes × tokens, with `output_attentions=True`, if the composition has it.
         attention_to_children: batch × nodes × 3 (left child, itself, right child), likewise.
         hidden_states: The encoder's, with `output_hidden_states=True`.
+        window_log_weights: batch; the log of how much each window counts, if the model has a verdict head.
     """
 
     loss: torch.Tensor | None = None
@@ -53,13 +55,14 @@ class SentiBertOutput(ModelOutput):
     attention_to_tokens: torch.Tensor | None = None
     attention_to_children: torch.Tensor | None = None
     hidden_states: tuple[torch.Tensor, ...] | None = None
+    window_log_weights: torch.Tensor | None = None
 
 
 class PhraseClassifier(nn.Linear):
     """The linear classifier of every node.
 
     Attributes:
-        knows_phrases: 1 once a training step has seen a label below the root. It has an entry for each class, so
+        knows_phrases: 1 once a training step has seen a label inside a sentence. It has an entry for each class, so
             that `ignore_mismatched_sizes` resets it along with the weights.
     """
 
@@ -156,6 +159,8 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         output_hidden_states: bool | None = None,
         opinion_targets: torch.Tensor | None = None,
         encoder_outputs: Sequence[torch.Tensor] | None = None,
+        sentence_targets: torch.Tensor | None = None,
+        soft_targets: torch.Tensor | None = None,
         **unused: Any,
     ) -> SentiBertOutput:
         """Encode, parse, compose and classify, with the arguments of `SentiTracePreTrainedModel`."""
@@ -169,6 +174,7 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
             node_spans=node_spans,
             node_children=node_children,
             node_targets=node_targets,
+            sentence_targets=sentence_targets,
             mask_weights=mask_weights,
             opinion_targets=opinion_targets,
         )
@@ -182,11 +188,15 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         spans, children = self._trees(span_logits, batch)
         phrases, to_tokens, to_children = self.composer(hidden_states[-1], batch.word_spans, spans, children)
         node_logits = self.classifier(self.dropout(phrases))
-        logits = batch.text_logits(select(node_logits, span_widths(spans).argmax(-1)))
+        log_weights = None
+        if (votes := self._votes(hidden_states, batch)) is not None:
+            node_logits = votes.join(node_logits, spans)
+            log_weights = votes.window_log_weights
+        logits = batch.text_logits(select(node_logits, span_widths(spans).argmax(-1)), log_weights)
 
         loss = None
         if has_targets:
-            loss = self._phrase_loss(batch, logits, node_logits, labels, example_weights)
+            loss = self._phrase_loss(batch, logits, node_logits, spans, labels, soft_targets, example_weights)
             if batch.node_spans is not None and self.config.parser_loss_weight > 0:
                 loss = loss + self.config.parser_loss_weight * parser_loss(span_logits, batch.node_spans, batch)
                 self._mark(self.span_scorer.is_trained, span_widths(batch.node_spans) > 1)
@@ -201,6 +211,7 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
             attention_to_tokens=to_tokens if output_attentions else None,
             attention_to_children=to_children if output_attentions else None,
             hidden_states=tuple(hidden_states) if output_hidden_states else None,
+            window_log_weights=log_weights,
         )
 
     def _encode_masked(self, batch: WindowBatch) -> tuple[Sequence[torch.Tensor], torch.Tensor]:
@@ -229,7 +240,9 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         batch: WindowBatch,
         logits: torch.Tensor,
         node_logits: torch.Tensor,
+        spans: torch.Tensor,
         labels: torch.Tensor | None,
+        soft_targets: torch.Tensor | None,
         example_weights: torch.Tensor | None,
     ) -> torch.Tensor:
         """The weighted mean cross-entropy of the labelled nodes. A text's label takes the place of its root's."""
@@ -238,19 +251,21 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
             labels = torch.full_like(logits[:, 0], IGNORED, dtype=torch.long)
         if example_weights is None:
             example_weights = torch.ones_like(labels)
-        losses = class_losses(logits, labels, config.label_values)
+        losses = text_losses(logits, labels, soft_targets, config.label_values)
         weights = config.root_loss_weight * example_weights * (labels != IGNORED)
-        if batch.node_targets is None or batch.node_spans is None:
+        targets = all_node_targets(batch, spans)
+        if targets is None:
             return weighted_mean(losses, weights)
 
-        targets, widths = batch.node_targets, span_widths(batch.node_spans)
+        widths = span_widths(spans)
         is_root = widths == widths.amax(-1, keepdim=True)
         root_weights = config.root_loss_weight * batch.for_rows(labels == IGNORED)[:, None]
         node_weights = torch.where(widths > 1, config.phrase_loss_weight, config.word_loss_weight)
         node_weights = torch.where(is_root, root_weights, node_weights) * (targets != IGNORED)
         node_weights = node_weights * batch.for_rows(example_weights)[:, None]
-        node_losses = class_losses(node_logits[:, : targets.shape[1]], targets, config.label_values)
-        self._mark(self.classifier.knows_phrases, (node_weights > 0) & ~is_root)
+        node_losses = class_losses(node_logits, targets, config.label_values)
+        is_in_sentence = ~spans_within(spans, batch.sentence_spans).any(-1)
+        self._mark(self.classifier.knows_phrases, (node_weights > 0) & is_in_sentence)
         return weighted_mean(torch.cat([losses, node_losses.flatten()]), torch.cat([weights, node_weights.flatten()]))
 
     def _mark(self, flag: torch.Tensor, evidence: torch.Tensor) -> None:

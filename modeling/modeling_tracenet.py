@@ -11,7 +11,7 @@ from transformers.utils import ModelOutput, can_return_tuple
 
 from ..configuration.configuration_tracenet import TraceNetConfig
 from ..tokenization_tree.features import IGNORED
-from .losses import class_losses, weighted_mean
+from .losses import class_losses, text_losses, weighted_mean
 from .modeling_base import SentiTracePreTrainedModel
 from .spans import span_mask, span_widths, token_spans
 from .sparsemax import sparsemax
@@ -29,12 +29,14 @@ class TraceNetOutput(ModelOutput):
         logits: batch × classes.
         item_weights: batch × layers × tokens; each locator's sparse weights l_k, which sum to 1.
         hidden_states: The encoder's, with `output_hidden_states=True`.
+        window_log_weights: batch; the log of how much each window counts, if the model has a verdict head.
     """
 
     loss: torch.Tensor | None = None
     logits: torch.Tensor | None = None
     item_weights: torch.Tensor | None = None
     hidden_states: tuple[torch.Tensor, ...] | None = None
+    window_log_weights: torch.Tensor | None = None
 
 
 class AdditiveAttention(nn.Module):
@@ -145,6 +147,7 @@ class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
         output_hidden_states: bool | None = None,
         opinion_targets: torch.Tensor | None = None,
         encoder_outputs: Sequence[torch.Tensor] | None = None,
+        soft_targets: torch.Tensor | None = None,
         **unused: Any,
     ) -> TraceNetOutput:
         """Classify, with the arguments of `SentiTracePreTrainedModel`. A tree serves only the phrase loss."""
@@ -162,11 +165,14 @@ class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
         )
         hidden_states = encoder_outputs or self.encode(batch)
         logits, item_weights = self._classify(hidden_states[-1], batch.token_mask)
-        logits = batch.text_logits(logits)
+        votes = self._votes(hidden_states, batch)
+        log_weights = None if votes is None else votes.window_log_weights
+        logits = batch.text_logits(logits, log_weights)
         loss = None
         if labels is not None:
             weights = torch.ones_like(labels) if example_weights is None else example_weights
-            loss = weighted_mean(class_losses(logits, labels, self.config.label_values), weights * (labels != IGNORED))
+            losses = text_losses(logits, labels, soft_targets, self.config.label_values)
+            loss = weighted_mean(losses, weights * (labels != IGNORED))
             if self.training and self.config.phrase_loss_weight > 0:
                 loss = loss + self.config.phrase_loss_weight * self._phrase_loss(hidden_states[-1], batch, weights)
         return TraceNetOutput(
@@ -174,6 +180,7 @@ class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
             logits=logits,
             item_weights=item_weights,
             hidden_states=tuple(hidden_states) if output_hidden_states else None,
+            window_log_weights=log_weights,
         )
 
     def _classify(self, tokens: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

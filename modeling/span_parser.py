@@ -12,13 +12,6 @@ from .spans import span_mean, span_widths
 from .window_batch import WindowBatch
 
 
-def _sentence_edges(batch: WindowBatch) -> tuple[torch.Tensor, torch.Tensor]:
-    """Which words open a sentence, and which close one: each rows × words."""
-    sentences = batch.sentence_ids.masked_fill(~batch.word_mask, -1)
-    changes = sentences[:, 1:] != sentences[:, :-1]
-    return functional.pad(changes, (1, 0), value=True), functional.pad(changes, (0, 1), value=True)
-
-
 class SpanScorer(nn.Module):
     """A biaffine score for each span being a phrase, from the words on both sides of its two edges.
 
@@ -49,7 +42,7 @@ class SpanScorer(nn.Module):
         states = torch.cat([hidden_states[len(hidden_states) // 2], hidden_states[-1]], -1)
         words = self.word(span_mean(states, batch.word_tokens))
         # A sentence's edges look the same with or without neighbours, as they do in a treebank.
-        opens, closes = _sentence_edges(batch)
+        opens, closes = batch.sentence_edges
         before = words.roll(1, 1).masked_fill(opens[..., None], 0)
         after = words.roll(-1, 1).masked_fill(closes[..., None], 0)
         openings = functional.pad(self.opening(torch.cat([before, words], -1)), (0, 1), value=1)
@@ -59,7 +52,7 @@ class SpanScorer(nn.Module):
 
 def best_trees(span_logits: torch.Tensor, batch: WindowBatch) -> tuple[torch.Tensor, torch.Tensor]:
     """The trees with the most expected right phrases, among those in which every sentence is a node."""
-    opens, closes = _sentence_edges(batch)
+    opens, closes = batch.sentence_edges
     sentences = opens.cumsum(-1)
     is_allowed = (sentences[:, :, None] == sentences[:, None, :]) | (opens[:, :, None] & closes[:, None, :])
     scores = span_logits.detach().float().sigmoid().masked_fill(~is_allowed, -torch.inf)

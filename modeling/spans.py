@@ -22,6 +22,13 @@ def span_widths(spans: torch.Tensor) -> torch.Tensor:
     return spans[..., 1] - spans[..., 0]
 
 
+def spans_within(outer: torch.Tensor, inner: torch.Tensor) -> torch.Tensor:
+    """Which of the real `inner` spans (batch × m × 2) each `outer` one (batch × n × 2) holds: batch × n × m."""
+    starts_within = outer[:, :, None, 0] <= inner[:, None, :, 0]
+    ends_within = inner[:, None, :, 1] <= outer[:, :, None, 1]
+    return starts_within & ends_within & (span_widths(inner) > 0)[:, None]
+
+
 def select(values: torch.Tensor, indices: torch.Tensor) -> torch.Tensor:
     """`values[row, indices[row, ...]]` for every row. An index of -1 reads position 0, for the caller to mask."""
     rows = torch.arange(values.shape[0], device=values.device).view(-1, *[1] * (indices.dim() - 1))

@@ -149,6 +149,7 @@ def _window_output(window: Window, arrays: Mapping[str, np.ndarray], row: int) -
         opinions = OpinionOutput(**by_word | {"links": by_word["links"][:, : 1 + words]})
     return WindowOutput(
         probabilities=arrays["probabilities"][row],
+        log_weight=float(arrays["window_log_weights"][row]) if "window_log_weights" in arrays else None,
         tree=tree,
         item_weights=item_weights,
         effects=effects,

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import torch
+from torch.nn import functional
 
 from ..common.errors import InputError
 from ..configuration.configuration_base import SentiTraceConfig
-from .spans import span_mask, span_widths
+from .spans import select, span_mask, span_widths
 
 
 def combine_windows(logits: torch.Tensor, sizes: torch.Tensor, texts: torch.Tensor, count: int) -> torch.Tensor:
@@ -21,6 +22,19 @@ def combine_windows(logits: torch.Tensor, sizes: torch.Tensor, texts: torch.Tens
     weighted = logits.float().softmax(-1) * sizes[:, None]
     totals = weighted.new_zeros(count, logits.shape[-1]).index_add(0, texts, weighted)
     return (totals / totals.sum(-1, keepdim=True)).clamp(min=torch.finfo(totals.dtype).tiny).log()
+
+
+def weigh_windows(logits: torch.Tensor, log_weights: torch.Tensor, texts: torch.Tensor, count: int) -> torch.Tensor:
+    """Each text's logits: its windows', under the verdict head's weights. The rest is as in `combine_windows`."""
+    is_own = texts == torch.arange(count, device=texts.device)[:, None]
+    shares = torch.where(is_own, log_weights, -torch.inf).softmax(-1)
+    return (shares[..., None] * logits.float()).sum(1)
+
+
+def _sentences_by_tokens(input_ids: torch.Tensor, word_spans: torch.Tensor, stop_token_ids: list[int]) -> torch.Tensor:
+    """`sentence_ids` for a bare tokenizer's input: a sentence starts after each run of stops."""
+    is_stop = torch.isin(select(input_ids, word_spans[..., 0]), input_ids.new_tensor(stop_token_ids))
+    return functional.pad(is_stop[:, :-1] & ~is_stop[:, 1:], (1, 0)).cumsum(-1)
 
 
 def _subwords_as_words(attention_mask: torch.Tensor, before: int, after: int) -> torch.Tensor:
@@ -50,6 +64,7 @@ class WindowBatch:
     node_spans: torch.Tensor | None = None
     node_children: torch.Tensor | None = None
     node_targets: torch.Tensor | None = None
+    sentence_targets: torch.Tensor | None = None
     mask_weights: torch.Tensor | None = None
     opinion_targets: torch.Tensor | None = None
     texts: torch.Tensor | None = None
@@ -77,6 +92,9 @@ class WindowBatch:
             given["texts"] = is_window.nonzero()[:, 0]
         if "word_spans" not in given:
             given["word_spans"] = _subwords_as_words(given["attention_mask"], *config.special_tokens)
+            if config.stop_token_ids and not has_tree:
+                sentence_ids = _sentences_by_tokens(given["input_ids"], given["word_spans"], config.stop_token_ids)
+                given.setdefault("sentence_ids", sentence_ids)
         given.setdefault("sentence_ids", torch.zeros_like(given["word_spans"][..., 0]))
         return cls(**given)
 
@@ -95,12 +113,32 @@ class WindowBatch:
         """Which tokens are the text's own, and neither special nor padding: rows × tokens."""
         return self.word_tokens.any(1)
 
+    @property
+    def sentence_edges(self) -> tuple[torch.Tensor, torch.Tensor]:
+        """Which words open a sentence, and which close one: each rows × words."""
+        sentences = self.sentence_ids.masked_fill(~self.word_mask, -1)
+        changes = sentences[:, 1:] != sentences[:, :-1]
+        return functional.pad(changes, (1, 0), value=True), functional.pad(changes, (0, 1), value=True)
+
+    @property
+    def sentence_spans(self) -> torch.Tensor:
+        """Each sentence's words: rows × sentences × 2."""
+        opens, _ = self.sentence_edges
+        numbers = (opens.cumsum(-1) - 1).masked_fill(~self.word_mask, -1)
+        sentences = torch.arange(int(numbers.max()) + 1, device=numbers.device)
+        lengths = (numbers[:, None] == sentences[:, None]).sum(-1)
+        ends = lengths.cumsum(-1)
+        return torch.stack([ends - lengths, ends], -1) * (lengths > 0)[..., None]
+
     def for_rows(self, values: torch.Tensor) -> torch.Tensor:
         """Each row's value, from each text's."""
         return values if self.texts is None else values[self.texts]
 
-    def text_logits(self, logits: torch.Tensor) -> torch.Tensor:
-        """Each text's logits, from each row's."""
+    def text_logits(self, logits: torch.Tensor, log_weights: torch.Tensor | None = None) -> torch.Tensor:
+        """Each text's logits, from each row's. `log_weights` are the verdict head's, if the model has one."""
         if self.texts is None:
             return logits
-        return combine_windows(logits, self.token_mask.sum(-1), self.texts, int(self.texts[-1]) + 1)
+        count = int(self.texts[-1]) + 1
+        if log_weights is None:
+            return combine_windows(logits, self.token_mask.sum(-1), self.texts, count)
+        return weigh_windows(logits, log_weights, self.texts, count)

@@ -1,118 +1,176 @@
-"""Rebuilds a shipped model under runs/. Its adapter/ folder is what the package carries."""
+"""Rebuilds a shipped model under runs/. Its last stage's adapter/ folder is what the package carries.
+
+A stage that has finished is not run again. The other two models need a finished sentibert-roberta.
+"""
 
 import argparse
 import json
 import subprocess
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
+import torch
 from prepare_data import OUT, SEED, prepare
+from prepare_opinions import OUT as MARKED
 from prepare_opinions import prepare_opinions
+from prepare_reviews import prepare_reviews
 
+from sentitrace import TraceNetConfig, TraceNetForSequenceClassification
 from sentitrace.loading.adapters import read_lora, save_adapter
-from sentitrace.loading.models import SHIPPED, load_model
+from sentitrace.loading.models import load_model
 
+DEFAULT = Path("runs", "sentibert-roberta", "reviews", "adapter")
 ROBERTA = "--model_name_or_path FacebookAI/roberta-base --model_revision e2da8e2f811d1448a5b465c236feacd80ffbac7b"
 MINILM = (
     "--model_name_or_path sentence-transformers/all-MiniLM-L6-v2 "
     "--model_revision 1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 )
-RECIPES = {
-    "sentibert-roberta": f"--model_type sentibert {ROBERTA} --lora_rank 8 --config_overrides language=en",
-    "tracenet-roberta": (
-        f"--model_type tracenet {ROBERTA} --lora_rank 8 --config_overrides language=en,phrase_loss_weight=1"
-    ),
+ON_SENTENCES = {
+    "sentibert-roberta": f"{ROBERTA} --lora_rank 8",
+    "sentibert-mini": f"{MINILM} --lora_rank 32 --learning_rate 1e-3 --num_train_epochs 4",
+}
+SENTIBERT_ON_REVIEWS = "--config_overrides verdict_head_size=128,root_loss_weight=5"
+ON_REVIEWS = {
+    "sentibert-roberta": f"{SENTIBERT_ON_REVIEWS} --lora_rank 8 --learning_rate 6e-4 --per_device_train_batch_size 16",
+    "tracenet-roberta": "--freeze_encoder --per_device_train_batch_size 16",
     "sentibert-mini": (
-        f"--model_type sentibert {MINILM} --lora_rank 32 --config_overrides language=en "
-        "--learning_rate 1e-3 --num_train_epochs 4"
+        f"{SENTIBERT_ON_REVIEWS} --lora_rank 32 --learning_rate 1.5e-3 --per_device_train_batch_size 32 "
+        f"--teacher {DEFAULT} --unlabelled_files {OUT / 'for_teacher.jsonl'} --fit_opinions --opinion_files {MARKED}"
     ),
 }
-# Training keeps the default window. In use, whole reviews do better in this one: see docs/results.md.
+# Sentences are learned in the default window. Parsing costs the cube of a window's length, so this is no larger.
 WINDOW_SIZE = 256
-# SST's weight is 1. A text's label weighs as much as a tree's root does, and the tree's phrases come on top.
-WEIGHTS = {
-    "dynasent_r1.jsonl": 1.5,
-    "dynasent_r2.jsonl": 2,
-    "products.jsonl": 1,
-    "tweets.jsonl": 1,
-    "editorials.jsonl": 1,
-    "film_reviews.jsonl": 2,
-    "generated_reviews.jsonl": 1.5,
-    "generated_patterns.jsonl": 1.5,
-    "generated_faces.jsonl": 1.5,
-    "generated_trees.txt": 0.7,
-}
+
+# Files with their weights, where SST's is 1. A text's label weighs as much as a tree's root does, and the tree's
+# phrases come on top. A file that stands twice is seen twice in an epoch.
+Files = Sequence[tuple[str, float]]
+SENTENCE_FILES: Files = [
+    ("dynasent_r1.jsonl", 1.5),
+    ("dynasent_r2.jsonl", 2),
+    ("products.jsonl", 1),
+    ("tweets.jsonl", 1),
+    ("editorials.jsonl", 1),
+    ("film_reviews.jsonl", 2),
+    ("generated_reviews.jsonl", 1.5),
+    ("generated_patterns.jsonl", 1.5),
+    ("generated_faces.jsonl", 1.5),
+    ("generated_trees.txt", 0.7),
+]
+REVIEW_FILES: Files = [
+    ("dynasent_r1.jsonl", 1),
+    ("dynasent_r1_train.jsonl", 1.5),
+    ("dynasent_r2.jsonl", 1),
+    *[("dynasent_r2_train.jsonl", 1.5)] * 2,
+    ("dynasent_model_labelled.jsonl", 1),
+    *[("written_sentences.jsonl", 1.2)] * 2,
+    *[("written_reviews.jsonl", 1.5)] * 2,
+    ("lists.jsonl", 0.7),
+    ("cebab.jsonl", 1.3),
+    ("clothing.jsonl", 1),
+    ("survey.jsonl", 1),
+    ("long_film_reviews.jsonl", 1),
+    ("tweets.jsonl", 0.7),
+    ("generated_reviews.jsonl", 0.7),
+    ("generated_patterns.jsonl", 0.7),
+    ("generated_faces.jsonl", 0.7),
+    ("generated_trees.txt", 0.5),
+]
+# People labelled these. Calibration reads the parts of them that training held out.
+CALIBRATION_FILES = ("dynasent_r1", "dynasent_r1_train", "dynasent_r2", "dynasent_r2_train", "cebab", "survey")
 
 
-def _run(*options: object) -> None:
-    subprocess.run([sys.executable, "-m", "sentitrace", "train", *map(str, options)], check=True)
+@dataclass(frozen=True)
+class Recipe:
+    """The stages of one model. `options` go to each of them."""
 
+    name: str
+    data: Path
+    processes: int
+    options: Sequence[str]
 
-def train(name: str, data: Path, out: Path, shared: Sequence[object]) -> None:
-    """Train the model, and fit its word effects. A stage that has finished is not run again."""
-    prepare(data)
-    weights = dict(WEIGHTS)
-    if "mini" in name:
-        # MiniLM's vocabulary has no emoji, so to it those examples are noise.
-        del weights["generated_faces.jsonl"]
-    texts = [
-        *("--task_name", "sst5", "--data_dir", data / "sst"),
-        *("--extra_files", *(OUT / file for file in weights), "--extra_weights", *weights.values()),
-    ]
-    if not (out / "train_results.json").exists():
-        _run(
-            *RECIPES[name].split(),
-            "--augment",
-            "--eval_delay",
-            2,
-            "--average_checkpoints",
-            "--do_train",
-            *texts,
-            *shared,
-        )
-    if not (out / "effects_results.json").exists():
-        # Fitting on the adapter means fitting on the weights as they ship, in half precision.
-        _run(
-            "--model_name_or_path",
-            out / "adapter",
-            "--fit_effects",
-            "--per_device_eval_batch_size",
-            128,
-            *texts,
-            *shared,
-        )
-    config = out / "adapter" / "config.json"
-    config.write_text(json.dumps(json.loads(config.read_text()) | {"window_size": WINDOW_SIZE}, indent=2) + "\n")
+    def folder(self, stage: str) -> Path:
+        """Where a stage's model goes."""
+        return Path("runs", self.name, stage)
 
+    def run(self, stage: str, result: str, *options: object, processes: int = 1) -> None:
+        """Run the training program, unless it has written that result for the stage."""
+        if (self.folder(stage) / f"{result}_results.json").exists():
+            return
+        program = [sys.executable, "-m", "sentitrace", "train"]
+        if processes > 1:
+            program[1:1] = ["-m", "torch.distributed.run", "--nproc_per_node", str(processes)]
+        arguments = [*options, "--seed", SEED, "--output_dir", self.folder(stage), *self.options]
+        subprocess.run([*program, *map(str, arguments)], check=True)
 
-def copy_without_opinions(name: str, out: Path) -> None:
-    """Put the shipped adapter where training would have left it, so that a new head starts from nothing."""
-    model, _ = load_model(name)
-    model._remove_opinion_head()
-    save_adapter(model, read_lora(SHIPPED[name]), out / "adapter")
+    def sources(self, files: Files) -> list[object]:
+        """The options that name SST and those files."""
+        if "mini" in self.name:
+            # MiniLM's vocabulary has no emoji, so to it those examples are noise.
+            files = [(file, weight) for file, weight in files if file != "generated_faces.jsonl"]
+        return [
+            *("--task_name", "sst5", "--data_dir", self.data / "sst"),
+            *("--extra_files", *(OUT / file for file, _ in files)),
+            *("--extra_weights", *(weight for _, weight in files)),
+        ]
+
+    def learn_sentences(self) -> None:
+        """Train SentiBERT from its pretrained encoder."""
+        settings = f"--model_type sentibert {ON_SENTENCES[self.name]} --config_overrides language=en"
+        training = "--augment --eval_delay 2 --average_checkpoints --do_train"
+        self.run("sentences", "train", *settings.split(), *training.split(), *self.sources(SENTENCE_FILES))
+        config = self.folder("sentences") / "adapter" / "config.json"
+        config.write_text(json.dumps(json.loads(config.read_text()) | {"window_size": WINDOW_SIZE}, indent=2) + "\n")
+
+    def borrow_encoder(self) -> None:
+        """Put untrained TraceNet layers on the default model's encoder, beside its opinions and sentence weights."""
+        default, _ = load_model(DEFAULT)
+        shared = ("text_config", "id2label", "window_size", "language", "encoder_name", "encoder_revision", "topics")
+        shared_heads = ("verdict_head_size", "opinion_head_size")
+        settings = {name: getattr(default.config, name) for name in (*shared, *shared_heads)}
+        torch.manual_seed(SEED)
+        model = TraceNetForSequenceClassification(TraceNetConfig(phrase_loss_weight=0.5, **settings), default.encoder)
+        weights = {name: tensor for name, tensor in default.state_dict().items() if not name.startswith("classifier.")}
+        model.load_state_dict(weights, strict=False)
+        save_adapter(model, read_lora(DEFAULT), self.folder("sentences") / "adapter")
+
+    def learn_reviews(self) -> None:
+        """Go on for one epoch, with whole reviews and more kinds of text."""
+        start = ["--model_name_or_path", self.folder("sentences") / "adapter", *ON_REVIEWS[self.name].split()]
+        training = "--augment --num_train_epochs 1 --warmup_steps 0.04 --eval_strategy no --save_steps 100 --do_train"
+        self.run("reviews", "train", *start, *training.split(), *self.sources(REVIEW_FILES), processes=self.processes)
+
+    def fit(self, result: str, *options: object) -> None:
+        """Fit a part on the adapter, and so on the weights as they ship, in half precision."""
+        self.run("reviews", result, "--model_name_or_path", self.folder("reviews") / "adapter", *options)
+
+    def build(self) -> None:
+        """Run every stage."""
+        if self.name in ON_SENTENCES:
+            self.learn_sentences()
+        else:
+            self.borrow_encoder()
+        self.learn_reviews()
+        held_out = self.sources([(f"{name}.jsonl", 1) for name in CALIBRATION_FILES])
+        self.fit("calibration", "--calibrate", "--max_eval_samples", 200, *held_out)
+        if self.name != "tracenet-roberta":
+            self.fit("opinions", "--fit_opinions", "--opinion_files", MARKED)
+        texts = OUT / "for_effects.jsonl"
+        self.fit("effects", "--fit_effects", "--per_device_eval_batch_size", 128, "--train_file", texts)
 
 
 def main() -> None:
-    """Train a model, and then fit its opinions."""
+    """Prepare the data, and build one model."""
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options, such as --bf16, go to the training.")
-    parser.add_argument("name", choices=RECIPES)
+    parser.add_argument("name", choices=ON_REVIEWS)
     parser.add_argument("data", type=Path, help="The folder of the public data sets.")
-    parser.add_argument(
-        "--only-opinions", action="store_true", help="Keep the shipped model, and fit only its opinions."
-    )
+    parser.add_argument("--processes", type=int, default=1, help="How many share the training on reviews.")
     arguments, others = parser.parse_known_args()
-    out = Path("runs", arguments.name)
-    shared = ["--seed", SEED, "--output_dir", out, *others]
-    if (out / "opinions_results.json").exists():
-        parser.exit(message=f"{out} is finished. Remove it to start again.\n")
-    if arguments.only_opinions:
-        copy_without_opinions(arguments.name, out)
-    else:
-        train(arguments.name, arguments.data, out, shared)
-    marked = out / "opinions.jsonl"
-    prepare_opinions(arguments.data, marked)
-    _run("--model_name_or_path", out / "adapter", "--fit_opinions", "--opinion_files", marked, *shared)
+    prepare(arguments.data)
+    prepare_reviews(arguments.data)
+    prepare_opinions(arguments.data, MARKED)
+    Recipe(arguments.name, arguments.data, arguments.processes, others).build()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import itertools
+import random
 import shutil
 
 import pytest
@@ -15,7 +16,9 @@ from without_sentitrace import run_without_sentitrace
 import sentitrace
 from sentitrace import Analyzer
 from sentitrace.inference.deletion import delete_words
+from sentitrace.tokenization_tree.text_reader import TextReader
 from sentitrace.tokenization_tree.words import split_words
+from sentitrace.training.heads.effects import draw_sets
 from sentitrace.training.heads.locator import sparsemax_loss
 
 
@@ -28,7 +31,16 @@ def effects(result):
     [
         ("not good, sadly", [1], "not, sadly"),
         ("I don't care", [2], "I do care"),
-        ("I don't care", [1], "I n't care"),
+        ("I don't care", [1], "I not care"),
+        ("I can't fault it", [2], "I can fault it"),
+        ("I can’t fault it", [1], "I not fault it"),
+        ("It won&#39;t start", [2], "It will start"),
+        ("I can't", [0], "can't"),
+        ("shouldn't've gone", [1], "should have gone"),
+        ("the hotel's bar", [1], "the bar"),
+        ("gonna win", [0], "to win"),
+        ("这个很好吃", [2], "这个好吃"),
+        ("好，WiFi差", [1], "好WiFi差"),
         ("well(good)bad", [1, 2, 3], "well bad"),
         ("  a b", [0], "b"),
         ("a", [0], ""),
@@ -38,7 +50,7 @@ def test_deleting_words_keeps_the_spacing_of_the_rest(text, deleted, expected):
     assert delete_words(text, split_words(text), deleted) == expected
 
 
-@given(st.text("ab1 ,.'()😀", max_size=20), st.sets(st.integers(0, 9)))
+@given(st.text("ab1 ,.'()😀好", max_size=20), st.sets(st.integers(0, 9)))
 def test_deleting_words_loses_those_and_no_others(text, deleted):
     words = split_words(text)
     kept = "".join(text[start:end] for index, (start, end) in enumerate(words) if index not in deleted)
@@ -72,6 +84,25 @@ def test_fitting_finds_the_deciding_word_and_changes_no_prediction(runs, fitted,
         assert sign * effects(result)[place] == max(map(abs, effects(result))) > 0.3
         if kind == "tracenet":
             assert result.words[place].weight == max(word.weight for word in result.words)
+
+
+@pytest.mark.parametrize("verdict_head_size", [0, 4])
+@pytest.mark.parametrize("labels", [["bad", "good"], ["1", "2", "5"], ["joy", "anger", "fear"]], ids=str)
+def test_effects_add_up_to_the_prediction_less_that_of_no_words(kind, encoder, processor, labels, verdict_head_size):
+    model = make_model(kind, encoder(), id2label=dict(enumerate(labels)), verdict_head_size=verdict_head_size)
+    model._new_effect_head(8).record_fit(model)
+    values = model.config.label_values
+    for result in Analyzer(model, processor)([*TEXTS, " ".join(TEXTS * 3)]):
+        total = result.score - 1 / len(labels) if values is None else result.polarity - sum(values) / len(values)
+        assert sum(effects(result)) == pytest.approx(total, abs=1e-5)
+
+
+def test_deleted_sets_have_every_size_and_whole_clauses(processor):
+    (window,) = TextReader(processor.tokenizer, 64).windows("The soup was good, it was not dull. Bad film")
+    sets = [sorted(words) for words in draw_sets(window, 400, random.Random(0))]
+    assert set(map(len, sets)) == set(range(1, 12))
+    assert all(sets.count(clause) > 10 for clause in ([0, 1, 2, 3, 4], [5, 6, 7, 8, 9], [10, 11]))
+    assert all(sorted(first + second) == list(range(12)) for first, second in zip(sets[::2], sets[1::2], strict=True))
 
 
 @pytest.mark.parametrize("exact", [False, True])

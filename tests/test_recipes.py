@@ -1,8 +1,9 @@
-"""The marked texts that the shipped opinion heads learn from."""
+"""The written texts that the shipped models learn from."""
 
 from hypothesis import given
 from hypothesis import strategies as st
 from prepare_opinions import parse_markup, spaced_out, written_texts
+from prepare_reviews import Text, balanced, parse_review, parse_sided, written_lines
 
 from sentitrace.corpora.marked_texts import Mark, MarkedText
 from sentitrace.tokenization_tree.words import split_words
@@ -30,3 +31,20 @@ def test_spacing_a_text_out_keeps_each_span_on_its_words(text):
     spaced = spaced_out(MarkedText(text, tuple(Mark(None, word, "neutral") for word in words)))
     assert spaced.text.split() == [text[start:end] for start, end in words]
     assert [spaced.text[slice(*mark.expression)] for mark in spaced.marks] == spaced.text.split()
+
+
+def test_a_written_review_gives_its_text_class_and_sentences():
+    sentences = (("Lovely.", "positive"), ("- 5 degrees inside", "negative"))
+    assert parse_review("2 | + Lovely. | - - 5 degrees inside") == Text(
+        "Lovely. - 5 degrees inside", "negative", sentences
+    )
+
+
+def test_every_written_line_can_be_read():
+    assert len({parse_review(line).label for line in written_lines("reviews")}) == 5
+    assert len({parse_sided(line)[1] for line in written_lines("sentences")}) == 3
+
+
+def test_balancing_caps_each_label_and_drops_repeats():
+    texts = [Text(str(number), "common") for number in range(9)] + [Text("same", "rare")] * 2
+    assert sorted(item.label for item in balanced(texts, 2)) == ["common", "common", "rare"]

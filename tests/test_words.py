@@ -1,3 +1,4 @@
+import textwrap
 from itertools import groupby, pairwise
 
 import pytest
@@ -79,7 +80,15 @@ def test_sentences_agree_with_sentencex(processor, sentences):
     ("text", "sentences"),
     [
         ("great food. rude staff", ["great food.", "rude staff"]),
-        ("Title<br />Body\nmore\n\nEnd", ["Title", "Body\nmore", "End"]),
+        ("Title<br />Body\nmore\n\nEnd", ["Title", "Body", "more", "End"]),
+        ("Good:\n- hot soup\n- it is fast\nBad:\n* noise", ["Good:", "- hot soup", "- it is fast", "Bad:", "* noise"]),
+        ("1. good\r\n2. bad\r\n3) dull", ["1. good", "2. bad", "3) dull"]),
+        ("Good soup\nbad film", ["Good soup", "bad film"]),
+        ("A title\nIt was good.", ["A title", "It was good."]),
+        ("The soup was\nvery good.", ["The soup was\nvery good."]),
+        ("Hot soup,\nCold bread", ["Hot soup,\nCold bread"]),
+        ("It took 5 min. to get 8 fl. oz. of it. Bad.", ["It took 5 min. to get 8 fl. oz. of it.", "Bad."]),
+        ("It took 2hrs. or so. Then 9 min. Bad.", ["It took 2hrs. or so.", "Then 9 min.", "Bad."]),
         ("Loved it! 😀 Back soon", ["Loved it! 😀", "Back soon"]),
         ('"Wow!" he said.', ['"Wow!" he said.']),
         ("... And then", ["... And then"]),
@@ -87,6 +96,14 @@ def test_sentences_agree_with_sentencex(processor, sentences):
 )
 def test_sentences_as_people_type_them(processor, text, sentences):
     assert sentences_of(processor, text) == sentences
+
+
+@given(
+    st.lists(st.sampled_from(["soup", "I", "Paris", "lovely", "4", "a"]), min_size=1, max_size=60), st.integers(50, 90)
+)
+def test_wrapping_a_sentence_does_not_end_it(processor, words, width):
+    text = textwrap.fill(" ".join(words) + ".", width)
+    assert sentences_of(processor, text) == [text]
 
 
 @given(texts)

@@ -52,7 +52,10 @@ class TreeCollator:
 
     def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
         """Make a batch. A row's class is its "label" or "labels"."""
-        texts = [split_windows(self._features(row), self.processor.window_size) for row in rows]
+        return self._batch(rows, self.processor.window_size)
+
+    def _batch(self, rows: Sequence[Mapping[str, Any]], window_size: int) -> dict[str, torch.Tensor]:
+        texts = [split_windows(self._features(row), window_size) for row in rows]
         arrays = pad_texts(texts, self.tokenizer.pad_token_id or 0)
         batch = {name: torch.from_numpy(array) for name, array in arrays.items()}
         labels = [_plain(row.get("labels", row.get("label"))) for row in rows]
@@ -67,6 +70,9 @@ class TreeCollator:
         weights = [row.get("example_weights") for row in rows]
         if any(weight is not None for weight in weights):
             batch["example_weights"] = torch.tensor([1.0 if weight is None else float(weight) for weight in weights])
+        given = [_plain(row.get("soft_targets")) for row in rows]
+        if class_count := max(len(targets or ()) for targets in given):
+            batch["soft_targets"] = torch.tensor([targets or [0.0] * class_count for targets in given])
         return batch
 
     def _features(self, row: Mapping[str, Any]) -> Features:

@@ -21,6 +21,7 @@ PADDING: dict[str, float | tuple[int, ...]] = {
     "mask_weights": 0.0,
     "word_spans": (0, 0),
     "sentence_ids": -1,
+    "sentence_targets": IGNORED,
     "node_spans": (0, 0),
     "node_children": (-1, -1),
     "node_targets": IGNORED,

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from html.entities import html5
 
+from .lines import line_starts
 from .trees import Span
 
 # Only known tags are markup, and only with attributes that have values, so "<3" and "a <b and c> d" stay text.
@@ -29,7 +30,7 @@ class PlainText:
         text: What the encoder reads.
         starts: For each character of `text`, where it starts in the original.
         ends: For each character of `text`, where it ends in the original.
-        paragraphs: The offsets in `text` at which a new paragraph starts.
+        paragraphs: The offsets in `text` at which a paragraph, an item of a list or a line of its own starts.
     """
 
     text: str
@@ -54,6 +55,7 @@ def resolve_markup(original: str) -> PlainText:
     starts: list[int] = []
     ends: list[int] = []
     paragraphs = set()
+    own_lines = line_starts(original)
     needs_space = ends_paragraph = False
     for match in _PIECE.finditer(original):
         kind, (start, end) = match.lastgroup, match.span()
@@ -63,6 +65,7 @@ def resolve_markup(original: str) -> PlainText:
         if kind == "block" or piece.isspace():
             needs_space = True
             ends_paragraph |= kind == "block" or _PARAGRAPH_END.search(piece) is not None
+            ends_paragraph |= not own_lines.isdisjoint(range(start, end + 1))
             continue
         if needs_space and pieces:
             pieces.append(" ")

@@ -9,6 +9,8 @@ from .trees import Span
 _STOP = regex.compile(r"[.。！？।؟]|[!?]+")
 _ELLIPSIS = regex.compile(r"\.{2,}|…")
 _FACE = regex.compile(r"[\p{Extended_Pictographic}\p{Regional_Indicator}].*|[:;=].+|</?3+")
+# The "2." that opens an item of a list is no sentence of its own.
+_ITEM_NUMBER = regex.compile(r"\d{1,2}\. ")
 _CLOSERS = {'"', "'", "''", ")", "]", "}", "»"}
 _CONTINUERS = {",", ";", ":", "--"}
 _TITLES = {"mr.", "mrs.", "ms.", "dr.", "prof.", "vs.", "e.g.", "i.e."}
@@ -44,7 +46,8 @@ def number_sentences(text: str, words: Sequence[Span], paragraphs: Container[int
             is_enclosed |= is_closer
         else:
             mark, is_enclosed = word, False
-            has_content |= any(map(str.isalnum, word))
+            is_item_number = not has_content and _ITEM_NUMBER.match(text, start) is not None
+            has_content |= any(map(str.isalnum, word)) and not is_item_number
         numbers.append(sentence)
         previous_end = end
     return numbers

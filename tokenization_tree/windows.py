@@ -139,6 +139,8 @@ def split_windows(features: Features, window_size: int) -> list[Features]:
         }
         shift = first - opening
         window["word_spans"] = [[left - shift, right - shift] for left, right in word_spans[start:end]]
-        window["sentence_ids"] = features["sentence_ids"][start:end]
+        for name in ("sentence_ids", "sentence_targets"):
+            if name in features:
+                window[name] = features[name][start:end]
         windows.append(window)
     return windows

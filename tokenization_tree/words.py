@@ -8,6 +8,8 @@ _ABBREVIATIONS = (
     "mr|mrs|ms|dr|prof|st|mt|jr|sr|vs|etc|inc|corp|co|ltd|bros|dept|approx|ave|blvd|rd|"
     "jan|feb|aug|sept|oct|nov|dec|capt|col|gen|gov|lt|sen|sgt"
 )
+# After a number, such a unit keeps its stop unless a capital follows, so that "40 min. for" ends no sentence.
+_UNITS = "mins?|hrs?|secs?|mos?|yrs?|wks?|oz|fl|lbs?|ft|yds?|mi|sq|gal|qt|pt|tsp|tbsp|pcs?|ea"
 # Scripts written without spaces are left to the last alternative, one character a word.
 _LETTER = r"[[\p{L}\p{N}_]--[\p{Han}\p{Hiragana}\p{Katakana}]]"
 _RUN = rf"{_LETTER}[{_LETTER}\p{{M}}\u00ad\u200c]*+"
@@ -21,6 +23,7 @@ _WORD = regex.compile(
     | (?:[:;=][-']?(?:\)+|\(+|[DPp/|]) | </?3+ | \^_*\^ | -_+-){_END}
     | (?:\p{{L}}\.){{2,}}+(?!\p{{Ll}}) | \p{{L}}(?:\.\p{{L}})+{_END}
     | (?i:{_ABBREVIATIONS})\.(?!\.) | [Nn]o\.(?=\ ?\d) | [A-HJ-Z]\.(?=\ \p{{Lu}})
+    | (?<=\d\ ?(?:(?i:fl|sq)\.?\ )?)(?i:{_UNITS})\.(?=\ [^\p{{Lu}}]) | \d+(?:\.\d+)?(?i:{_UNITS})\.(?=\ [^\p{{Lu}}])
     | '(?i:\d\ds|em|til|n'|s|re|ve|ll|d|m){_END}
     | (?P<compound>{_RUN}(?:(?:[-/'] | (?<=\p{{Lu}})&(?=\p{{Lu}}) | (?<=\d)[.,:](?=\d)){_RUN})*+)
     | \.{{2,}} | [!?]+ | -{{2,}} | \*+ | `` | ''

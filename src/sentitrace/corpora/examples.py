@@ -21,7 +21,9 @@ _MOST_NAMED = 5
 class Example:
     """A text, with its label and tree if it has them. `origin` says where it stands, as "reviews.csv, line 7".
 
-    `group` names the part of a task that it is scored in, such as one emotion.
+    `group` names the part of a task that it is scored in, such as one emotion. `sentence_sides` has the
+    texts of any of its sentences, each with its own side. `probabilities` are a teacher's, each with its
+    class.
     """
 
     text: str
@@ -30,6 +32,8 @@ class Example:
     tree: Tree | None = None
     weight: float = 1.0
     group: str = ""
+    sentence_sides: tuple[tuple[str, str], ...] = ()
+    probabilities: tuple[tuple[str, float], ...] = ()
 
     @classmethod
     def from_tree(cls, tree: Tree, origin: str) -> Self:

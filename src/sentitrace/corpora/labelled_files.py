@@ -3,10 +3,11 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from ..common.errors import InputError
-from ..common.label_values import label_number
+from ..common.label_values import SIDES, label_number
 from ..tables.cells import cell_text
 from ..tables.columns import Columns
 from ..tables.decoding import decode, read_bytes
@@ -28,6 +29,21 @@ def _example_from_cells(text_cell: object, label_cell: object, origin: str) -> E
     return Example(text, cell_text(label_cell).strip() or None, origin)
 
 
+def _sentence_sides(cell: object, origin: str) -> tuple[tuple[str, str], ...]:
+    """The sentences and sides in a `sentence_labels` cell."""
+    if is_blank(cell):
+        return ()
+    sides = []
+    for item in cell if isinstance(cell, list) else [None]:
+        if not (isinstance(item, dict) and isinstance(item.get("text"), str) and item.get("label") in SIDES):
+            raise InputError(
+                f'{origin}: sentence_labels must be a list of objects, each with a "text" and a "label" that is '
+                "negative, neutral or positive."
+            )
+        sides.append((item["text"], item["label"]))
+    return tuple(sides)
+
+
 def examples_from_table(table: Table, columns: Columns, needs_labels: bool) -> list[Example]:
     """One example for each row. Where labels are needed, a row with nothing at all in it is passed over."""
     names = table.names
@@ -39,6 +55,7 @@ def examples_from_table(table: Table, columns: Columns, needs_labels: bool) -> l
     for origin, row in table.rows():
         label_cell = row.get(label_column) if label_column else None
         example = _example_from_cells(row.get(text_column), label_cell, origin)
+        example = replace(example, sentence_sides=_sentence_sides(row.get("sentence_labels"), origin))
         is_empty = all(map(is_blank, row.values()))
         if not (needs_labels and is_empty):
             examples.append(example)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from statistics import StatisticsError, correlation, fmean
 
+import numpy as np
 from sklearn.metrics import accuracy_score, f1_score, recall_score
 
 from ..corpora.examples import Example
@@ -27,6 +28,14 @@ def accuracy(pairs: Pairs) -> float:
 def macro_f1(pairs: Pairs) -> float:
     """F1, averaged over the classes that occur or are predicted."""
     return float(f1_score(*_truths_and_guesses(pairs), average="macro"))
+
+
+def calibration_error(probabilities: np.ndarray, right: np.ndarray) -> float:
+    """The expected calibration error, in ten bins, of each row's likeliest class. `right` has the true ones."""
+    confidences = probabilities.max(-1)
+    gaps = confidences - (probabilities.argmax(-1) == right)
+    bins = np.minimum(confidences * 10, 9).astype(int)
+    return float(np.abs(np.bincount(bins, gaps)).sum() / len(right))
 
 
 def average_recall(pairs: Pairs) -> float:

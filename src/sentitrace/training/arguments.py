@@ -24,6 +24,7 @@ class ModelArguments:
     preset: str | None = option("The paper's own model settings and optimiser, instead of ours.", choices=["paper"])
     config_overrides: str | None = option("Config fields, as in head_size=128,masked_lm=true.")
     lora_rank: int = option("Train a LoRA adapter of this rank on the encoder. 0 trains all its weights.", 0)
+    freeze_encoder: bool = option("Train only the layers above the encoder. That keeps a model's opinions.", False)
     opinion_words: str | None = option("For masked_lm: a word list, a SentiWordNet file, or sentiwordnet for NLTK's.")
     parser: str | None = option("A SentiBERT model whose trees are given to the training texts that have none.")
 
@@ -47,6 +48,10 @@ class DataArguments:
     opinion_files: list[str] | None = option(
         "JSON Lines of texts with marked opinions, for --do_train or --fit_opinions."
     )
+    teacher: str | None = option(
+        "A model whose answers on the --unlabelled_files are learned: its probabilities, sentences and opinions."
+    )
+    unlabelled_files: list[str] | None = option("Texts for the --teacher to label. They may be the only data.")
     text_column: str | None = option("The text's column, if it has none of the usual names.")
     label_column: str | None = option("The label's column, if it has none of the usual names.")
     label_order: list[str] | None = option("The labels from most negative to most positive, split by spaces or commas.")
@@ -54,11 +59,23 @@ class DataArguments:
     max_train_samples: int | None = option("Train on a seeded sample of this many examples.")
     max_eval_samples: int | None = option("Validate on a seeded sample of this many examples.")
 
+    @property
+    def sources(self) -> list[object]:
+        """Those that are given of a task, a Hub data set and files."""
+        files = self.train_file or self.validation_file or self.test_file
+        return [source for source in (self.task_name, self.dataset_name, files) if source]
+
+    @property
+    def is_only_taught(self) -> bool:
+        """Whether the teacher's answers are all that there is to train on."""
+        return bool(self.teacher) and not (self.task_name or self.dataset_name or self.train_file)
+
 
 RUN_HELP = {
     "do_train": "Train, keeping the checkpoint that validates best. Run the same command again to resume.",
     "augment": "Vary the training texts' case and punctuation, and join some in pairs.",
     "average_checkpoints": "Keep the mean of the saved checkpoints' weights if it validates better than the best.",
+    "calibrate": "Scale the probabilities to suit the validation data, after any training.",
     "fit_effects": "Fit word effects on the training texts, after any training. Alone, it needs no labels.",
     "fit_opinions": "Learn opinions from --opinion_files with the rest of the model frozen, after any training.",
     "do_eval": "Score the validation data.",

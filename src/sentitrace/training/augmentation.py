@@ -16,6 +16,11 @@ from .rows import SIDE_LABELS, Row, RowMaker
 JOINED_BATCHES = 0.15
 # Capitals take about twice the tokens, so whole batches get them, and the others stay short.
 CAPITAL_BATCHES = 0.03
+# Texts that outgrow a window are rare and costly, so a verdict head learns to weigh windows on shorter ones, cut up.
+CUT_BATCHES = 0.2
+_SHORTEST_CUT = 64
+# Longer texts have verdicts of their own, which joining would blur.
+_LONGEST_JOINED = 128
 STOP_CHANGED = 0.2
 LOWER_CASE = 0.1
 APOSTROPHES_DROPPED = 0.1
@@ -86,7 +91,14 @@ class VaryingCollator(TreeCollator):
         """Join the rows in pairs, or vary how each is typed. Those with opinions stay as they were marked."""
         marked = [row for row in rows if row["example"] is None]
         labelled = [row for row in rows if row["example"] is not None]
-        return super().__call__([*self._varied(labelled), *marked])
+        return self._batch([*self._varied(labelled), *marked], self._window_size(rows))
+
+    def _window_size(self, rows: Sequence[Row]) -> int:
+        draws = random.Random(ascii(["cut", self.seed, *(row["input_ids"] for row in rows)]))
+        longest = max(len(row["input_ids"]) for row in rows)
+        if self.make_row.config.verdict_head_size and longest >= _SHORTEST_CUT and draws.random() < CUT_BATCHES:
+            return min(2 * longest // 3, self.processor.window_size)
+        return self.processor.window_size
 
     def _varied(self, rows: Sequence[Row]) -> Sequence[Row]:
         if not rows:
@@ -95,7 +107,7 @@ class VaryingCollator(TreeCollator):
         examples = [row["example"] for row in rows]
         if not self.make_row.uses_trees:
             examples = [replace(example, tree=None) for example in examples]
-        is_short = 2 * max(len(row["input_ids"]) for row in rows) <= self.processor.window_size
+        is_short = 2 * max(len(row["input_ids"]) for row in rows) <= min(self.processor.window_size, _LONGEST_JOINED)
         if is_short and draws.random() < JOINED_BATCHES:
             varied = self._joined(examples)
         elif is_short and draws.random() < CAPITAL_BATCHES:

@@ -14,6 +14,7 @@ Settings = dict[str, object]
 
 _NOT_OVERRIDABLE = (
     "effect_head_size",
+    "effects_add_up",
     "format_version",
     "id2label",
     "label2id",
@@ -54,12 +55,15 @@ def _parse_value(name: str, written: str, default: object) -> object:
 def reconfigure(
     model: SentiTracePreTrainedModel, overrides: Settings, mask_token_id: int | None
 ) -> SentiTracePreTrainedModel:
-    """The same weights under a changed config. Only the masked language modelling head may come or go."""
+    """The same weights under a changed config. Only the masked language modelling and verdict heads may come or go."""
     model.config.update(overrides)
+    model.config.choose_format()
     if overrides.get("masked_lm"):
         model.config.mask_token_id = mask_token_id
     changed = type(model)(model.config, model.encoder)
-    if _lasting_shapes(changed) != _lasting_shapes(model):
+    has_verdicts = model.verdict_head is not None and changed.verdict_head is not None
+    passing = ("masked_lm_head.",) if has_verdicts else ("masked_lm_head.", "verdict_head.")
+    if _shapes(changed, passing) != _shapes(model, passing):
         raise InputError(
             "--config_overrides cannot change the size of a trained model. Start from its encoder instead."
         )
@@ -67,5 +71,5 @@ def reconfigure(
     return changed
 
 
-def _lasting_shapes(model: SentiTracePreTrainedModel) -> dict[str, torch.Size]:
-    return {name: tensor.shape for name, tensor in model.state_dict().items() if not name.startswith("masked_lm_head.")}
+def _shapes(model: SentiTracePreTrainedModel, left_out: tuple[str, ...]) -> dict[str, torch.Size]:
+    return {name: tensor.shape for name, tensor in model.state_dict().items() if not name.startswith(left_out)}

@@ -27,13 +27,18 @@ def divide(examples: Sequence[Example], count: int | None, seed: int) -> tuple[l
     return sample, rest
 
 
-def gather(data: DataArguments, run: RunArguments) -> Corpus:
-    """Exactly the splits that the run needs. "test" keeps its blank rows, so that predictions line up with them."""
+def gather(data: DataArguments, run: RunArguments, taught: Corpus | None = None) -> Corpus:
+    """Exactly the splits that the run needs. "test" keeps its blank rows, so that predictions line up with them.
+
+    `taught` is what a teacher has labelled, for a run that has nothing else to train on.
+    """
     _check_ranges(data)
-    if not (run.needs_training_texts or run.do_eval or run.do_predict):
+    if not (run.needs_training_texts or run.needs_validation or run.do_predict):
         _check_only_opinions(data, run)
         return Corpus({})
-    corpus = _read(data, run)
+    corpus = _read(data, run) if taught is None or data.sources else taught
+    if taught is not None:
+        corpus = Corpus(corpus.splits | taught.splits, taught.labels)
     found = dict(corpus.splits)
     splits = {}
     if run.needs_training_texts:
@@ -41,9 +46,10 @@ def gather(data: DataArguments, run: RunArguments) -> Corpus:
         if run.do_train and "validation" not in found:
             found["validation"], train = _hold_out(train, run.seed)
         splits["train"], _ = divide(train, data.max_train_samples, run.seed)
-    if run.do_train or run.do_eval:
+    if run.needs_validation:
         if "validation" not in found:
-            raise InputError("--do_eval needs a --validation_file, or a data set with a validation split.")
+            flag = "--do_eval" if run.do_eval else "--calibrate"
+            raise InputError(f"{flag} needs a --validation_file, or a data set with a validation split.")
         splits["validation"], _ = divide(usable(found["validation"]), data.max_eval_samples, run.seed)
     if run.do_predict:
         if "test" not in found and "validation" not in found:
@@ -76,14 +82,13 @@ def _check_ranges(data: DataArguments) -> None:
 def _read(data: DataArguments, run: RunArguments) -> Corpus:
     files = {"train": data.train_file, "validation": data.validation_file, "test": data.test_file}
     paths = {split: Path(file) for split, file in files.items() if file}
-    given = [source for source in (data.task_name, data.dataset_name, paths) if source]
-    if len(given) != 1:
+    if len(data.sources) != 1:
         raise InputError("Give one source of data: --task_name, --dataset_name, or --train_file and its companions.")
     columns = Columns(data.text_column, data.label_column)
     if data.task_name:
         is_wanted = {
             "train": run.needs_training_texts,
-            "validation": run.do_train or run.do_eval,
+            "validation": run.needs_validation,
             "test": run.do_predict,
         }
         return load_task(data.task_name, data.data_dir, [split for split in is_wanted if is_wanted[split]])

@@ -7,7 +7,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import torch
+
 from ..loading.adapters import ADAPTER_FILE, read_lora
+from .calibration import check_enough_labels, fit_temperature
 from .heads.effects import check_enough_text, fit_effects
 from .heads.opinions import check_marked_texts, fit_opinions
 from .options import Options
@@ -20,9 +23,11 @@ from .starting_model import starting_folder
 
 def check_head_data(run: RunArguments, current: RunModel, data: RunData) -> None:
     """Refuse, before any training, data that a head could not be fitted on."""
+    if run.calibrate:
+        check_enough_labels(data.held_out)
     if run.fit_effects:
         check_enough_text(current.explainer(run.per_device_eval_batch_size).reader, data.training_texts)
-    if data.marked:
+    if data.marked or run.fit_opinions:
         check_marked_texts(data.marked)
 
 
@@ -31,6 +36,11 @@ def fit_heads(run: RunArguments, current: RunModel, data: RunData) -> None:
     model = current.model
     tokenizer = current.processor.tokenizer
     batch_size = run.per_device_eval_batch_size
+    if run.calibrate:
+        with torch.autocast(model.device.type, torch.bfloat16, enabled=run.bf16):
+            metrics = fit_temperature(current.explainer(batch_size), data.held_out)
+        model._divide_logits(metrics["calibration_temperature"])
+        _save_head(run, current, "calibration", metrics)
     if run.fit_opinions:
         metrics = fit_opinions(model, tokenizer, data.marked, batch_size, run.seed, run.bf16)
         _save_head(run, current, "opinions", metrics)

@@ -21,11 +21,6 @@ class Options:
     run: RunArguments
     argv: tuple[str, ...]
 
-    @property
-    def trains_opinions(self) -> bool:
-        """Whether the opinion head trains along with the rest of the model, rather than after it or not at all."""
-        return self.run.do_train and bool(self.data.opinion_files) and not self.run.fit_opinions
-
 
 class _Parser(HfArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -55,9 +50,14 @@ def parse_options(argv: Sequence[str]) -> Options:
         model, data, run = parser.parse_args_into_dataclasses(list(argv), look_for_args_file=False)
     if not (run.changes_model or run.do_eval or run.do_predict):
         raise InputError(
-            "There is nothing to do. Give --do_train, --fit_effects, --fit_opinions, --do_eval or --do_predict."
+            "There is nothing to do. Give --do_train, --calibrate, --fit_effects, --fit_opinions, --do_eval or "
+            "--do_predict."
         )
-    if run.fit_opinions and not data.opinion_files:
+    if bool(data.teacher) != bool(data.unlabelled_files) or (data.teacher and not run.do_train):
+        raise InputError("--teacher, --unlabelled_files and --do_train go together.")
+    if model.freeze_encoder and (model.lora_rank or not run.do_train):
+        raise InputError("--freeze_encoder goes with --do_train, and leaves nothing for --lora_rank to adapt.")
+    if run.fit_opinions and not (data.opinion_files or data.teacher):
         raise InputError("--fit_opinions needs --opinion_files.")
     if data.opinion_files and not (run.do_train or run.fit_opinions):
         raise InputError("--opinion_files go with --do_train or --fit_opinions.")

@@ -6,17 +6,19 @@ from pathlib import Path
 from transformers import set_seed
 
 from ..common.errors import InputError
+from ..corpora.examples import Corpus
 from ..evaluation.scoring import explain_all, score
 from ..hub.pushing import Upload
 from .corpus import gather
 from .head_fitting import check_head_data, fit_heads, prepare_untrained
-from .options import blaming_options, parse_options
+from .options import Options, blaming_options, parse_options
 from .outputs import report, save_predictions, with_prefix
 from .run_arguments import RunArguments
 from .run_card import write_run_card
 from .run_data import RunData, prepare_data
 from .run_model import RunModel
-from .starting_model import starting_model
+from .starting_model import remove_outdated_heads, starting_model
+from .teaching import Lessons, Teacher
 from .trainer import validate
 from .training_loop import train_model
 
@@ -29,10 +31,9 @@ def run_training(argv: Sequence[str]) -> None:
     with blaming_options():
         set_seed(run.seed)
 
-    corpus = gather(options.data, run)
-    current = starting_model(options, corpus)
-    data = prepare_data(options, corpus, current.info)
+    current, data = _prepare(options)
     check_head_data(run, current, data)
+    remove_outdated_heads(options, current.model, learns_opinions=bool(data.marked))
 
     if run.do_train:
         current = train_model(options, current, data)
@@ -52,6 +53,24 @@ def run_training(argv: Sequence[str]) -> None:
         write_run_card(options, current)
     if upload is not None:
         print(upload.push(run.output_dir))
+
+
+def _prepare(options: Options) -> tuple[RunModel, RunData]:
+    """The starting model and the data. A teacher is slow, so it is asked as late as it can be."""
+    teacher = Teacher(options) if options.data.teacher else None
+    lessons = Lessons()
+    taught = None
+    if teacher is not None and options.data.is_only_taught:
+        lessons = teacher.teach(teacher.explainer.info)
+        taught = Corpus({"train": lessons.examples}, teacher.explainer.info.labels)
+    corpus = gather(options.data, options.run, taught)
+    current = starting_model(options, corpus)
+    data = prepare_data(options, corpus, current.info)
+    if teacher is None:
+        return current, data
+    if taught is None:
+        return current, data.with_lessons(teacher.teach(current.info))
+    return current, data.with_lessons(Lessons(marked=lessons.marked))
 
 
 def _take_upload(run: RunArguments) -> Upload | None:

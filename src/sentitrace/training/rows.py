@@ -6,10 +6,10 @@ from typing import Any
 from ..common.errors import InputError
 from ..common.label_values import side_of
 from ..configuration.configuration_base import SentiTraceConfig
-from ..corpora.examples import Example
+from ..corpora.examples import Example, label_key
 from ..evaluation.scoring import check_trees_fit
 from ..modeling.losses import SIDE_TARGETS
-from ..tokenization_tree.features import Features
+from ..tokenization_tree.features import IGNORED, Features
 from ..tokenization_tree.processing_tree import TreeProcessor
 from ..tokenization_tree.text_reader import TextReader
 from .heads.opinions import MarkedWindow
@@ -24,6 +24,11 @@ Row = Mapping[str, Any]
 def opinion_row(marked: MarkedWindow) -> Row:
     """The row of a window that teaches opinions, and has no label."""
     return {**marked.window.features(), "opinion_targets": marked.opinion_targets, "label": None, "example": None}
+
+
+def _letters(text: str) -> str:
+    """What a sentence keeps however it is retyped."""
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 class RowMaker:
@@ -62,12 +67,32 @@ class RowMaker:
         features = self.processor(source, label2id=self.targets)
         if example.tree is None:
             features.update(self._parse_of(example.text, features))
+            features.update(self._sentence_targets(example))
         return {
             **features,
             "label": None if example.label is None else self.targets[example.label],
+            "soft_targets": self._soft_targets(example),
             "example_weights": example.weight,
             "example": example,
         }
+
+    def _soft_targets(self, example: Example) -> list[float]:
+        """A teacher's probabilities in the order of the model's classes; empty without a teacher."""
+        by_key = {label_key(label): probability for label, probability in example.probabilities}
+        return [by_key.get(label_key(label), 0.0) for label in self.config.labels] if by_key else []
+
+    def _sentence_targets(self, example: Example) -> Features:
+        """The sides of the example's sentences, for each that the reader also takes for one."""
+        if not (example.sentence_sides and self.config.has_trees):
+            return {}
+        known_sides = set(self.sides.values())
+        sides = {_letters(text): SIDE_TARGETS[side] for text, side in example.sentence_sides if side in known_sides}
+        targets = []
+        for window in self.reader.windows(example.text):
+            for first, last in window.sentences:
+                start, end = window.offsets(first, last)
+                targets += [sides.get(_letters(example.text[start:end]), IGNORED)] * (last - first)
+        return {"sentence_targets": targets}
 
     def _parse_of(self, text: str, features: Features) -> Features:
         """The text's parse, if it has one that fits these features."""

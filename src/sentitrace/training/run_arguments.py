@@ -15,6 +15,7 @@ class RunArguments(TrainingArguments):
 
     augment: bool = option(RUN_HELP["augment"], False)
     average_checkpoints: bool = option(RUN_HELP["average_checkpoints"], False)
+    calibrate: bool = option(RUN_HELP["calibrate"], False)
     fit_effects: bool = option(RUN_HELP["fit_effects"], False)
     fit_opinions: bool = option(RUN_HELP["fit_opinions"], False)
     learning_rate: float | None = option(RUN_HELP["learning_rate"])
@@ -42,8 +43,13 @@ class RunArguments(TrainingArguments):
 
     @property
     def fits_heads(self) -> bool:
-        """Whether any head is to be fitted on the frozen model."""
-        return self.fit_effects or self.fit_opinions
+        """Whether anything is to be fitted on the frozen model: a head, or its temperature."""
+        return self.calibrate or self.fit_effects or self.fit_opinions
+
+    @property
+    def needs_validation(self) -> bool:
+        """Whether the run reads the main data's validation split."""
+        return self.do_train or self.do_eval or self.calibrate
 
     @property
     def needs_training_texts(self) -> bool:

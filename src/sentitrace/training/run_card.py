@@ -45,18 +45,22 @@ def _provenance(options: Options) -> Provenance:
     results = json.loads(Path(options.run.output_dir, "all_results.json").read_text())
     hub_id = _hub_id(data)
     name = data.task_name or hub_id or Path(data.dataset_name or data.train_file or "").name
+    scored_on = (hub_id or "private", name or "the teacher's labels")
     by_split = {
         "validation": _measures(_validation_results(options.run, results), "eval"),
         "test": _measures(results, "test"),
     }
     names = [name, *(Path(file).name for file in data.extra_files or [])]
-    sources = ", ".join(f"`{source.replace('`', '')}`" for source in names)
+    names += [Path(file).name for file in data.unlabelled_files or []]
+    sources = ", ".join(f"`{source.replace('`', '')}`" for source in dict.fromkeys(names) if source)
+    if data.teacher:
+        sources += f", with labels from the model `{Path(data.teacher).name.replace('`', '')}`"
     return Provenance(
         data=f"It was trained on {results['train_examples']:,} examples from {sources}. The terms of that data, and of "
         "the model that training started from, apply.",
         command=shareable_command(options.argv),
         datasets=[hub_id] if hub_id else [],
-        scores={(hub_id or "private", name, split): scores for split, scores in by_split.items() if scores},
+        scores={(*scored_on, split): scores for split, scores in by_split.items() if scores},
     )
 
 

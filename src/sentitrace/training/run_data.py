@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from ..corpora.examples import Corpus, Example, rename_labels
 from ..corpora.marked_texts import MarkedText, read_marked_texts
@@ -11,6 +12,7 @@ from ..evaluation.label_matching import LabelMatcher, match_labels
 from ..inference.backend import ModelInfo
 from .options import Options
 from .sources import Source, read_sources
+from .teaching import Lessons
 from .tree_supervision import thin_labels
 
 
@@ -27,9 +29,9 @@ class RunData:
     """All that a run learns from and is scored on. A split that it does not need is empty.
 
     Attributes:
-        train: The main data's training examples, and those of `sources`.
+        train: The main data's training examples, those of `sources`, and a teacher's.
         sources: The --extra_files.
-        marked: The texts of the --opinion_files.
+        marked: The texts of the --opinion_files, and those that a teacher has marked.
     """
 
     train: list[Example]
@@ -37,6 +39,15 @@ class RunData:
     test: Split
     sources: list[Source]
     marked: list[MarkedText]
+
+    @property
+    def held_out(self) -> list[Split]:
+        """The main data's validation examples, and each source's."""
+        return [self.validation, *(Split(source.validation, source.matcher) for source in self.sources)]
+
+    def with_lessons(self, lessons: Lessons) -> Self:
+        """This data, and a teacher's answers."""
+        return replace(self, train=self.train + lessons.examples, marked=self.marked + lessons.marked)
 
     @property
     def training_texts(self) -> list[str]:

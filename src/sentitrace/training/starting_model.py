@@ -1,6 +1,7 @@
 """Builds the model that a run starts from."""
 
 import logging
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,6 +21,8 @@ from .static_encoder import static_encoder
 
 logger = logging.getLogger(__name__)
 
+# "Ġ" and "▁" are how tokenizers write a space.
+_STOP_TOKEN = re.compile(r"[Ġ▁]?(?:[.。]|[!?！？]+)[\"')]?")
 _FIXED_BY_TRAINING = ("attention_temperature", "head_size")
 # By --model_type; only these go with word vectors.
 _PAPER_ON_VECTORS: dict[str, Settings] = {
@@ -41,12 +44,29 @@ def starting_model(options: Options, corpus: Corpus) -> RunModel:
     else:
         texts = [example.text for example in corpus.splits["train"]]
         model, tokenizer = _from_encoder(arguments, classes, texts)
-    if options.run.do_train and model.opinion_head is not None and not options.data.opinion_files:
+    if options.run.do_train and model.verdict_head is not None:
+        model.config.stop_token_ids = stop_token_ids(tokenizer)
+    return RunModel(model, TreeProcessor(tokenizer, model.config.window_size))
+
+
+def remove_outdated_heads(options: Options, model: SentiTracePreTrainedModel, learns_opinions: bool) -> None:
+    """Take off the heads that would describe the model as it was before the run."""
+    run = options.run
+    if (run.do_train or run.calibrate) and model.effect_head is not None:
+        model._remove_effect_head()
+        logger.warning("This run outdates the model's word effects, so they are removed. --fit_effects fits new ones.")
+    changes_encoder = run.do_train and not options.model.freeze_encoder
+    if changes_encoder and model.opinion_head is not None and not learns_opinions:
         model._remove_opinion_head()
         logger.warning(
             "Training outdates the model's opinions, so they are removed. --opinion_files teaches them anew."
         )
-    return RunModel(model, TreeProcessor(tokenizer, model.config.window_size))
+
+
+def stop_token_ids(tokenizer: PreTrainedTokenizerBase) -> list[int]:
+    """The tokens that are a full stop, or question and exclamation marks, with any closing quote or bracket."""
+    tokens = tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))
+    return [index for index, token in enumerate(tokens) if _STOP_TOKEN.fullmatch(token or "")]
 
 
 def starting_folder(arguments: ModelArguments) -> Path:
@@ -67,9 +87,6 @@ def is_encoder(arguments: ModelArguments) -> bool:
 def _from_trained(arguments: ModelArguments, classes: Classes | None) -> _ModelAndTokenizer:
     """`classes` is None when the run does not train."""
     model, tokenizer = load_model(arguments.model_name_or_path, arguments.model_revision)
-    if classes is not None and model.effect_head is not None:
-        model._remove_effect_head()
-        logger.warning("Training outdates the model's word effects, so they are removed. --fit_effects fits new ones.")
     preset = model.config.paper_preset if arguments.preset else {}
     overrides = {name: value for name, value in preset.items() if name not in _FIXED_BY_TRAINING}
     overrides |= parse_overrides(arguments.config_overrides, model.config_class)

@@ -125,7 +125,8 @@ class SentiTraceTrainer(Trainer):
     ) -> dict[str, float]:
         """Score as `sentitrace evaluate` does. With several processes, each scores all the examples."""
         explainer = RunModel(self.bare_model, self.processing_class).explainer(self.args.per_device_eval_batch_size)
-        scores = validate(explainer, eval_dataset or self.eval_dataset, self.matcher, self.sources)
+        with self.accelerator.autocast():
+            scores = validate(explainer, eval_dataset or self.eval_dataset, self.matcher, self.sources)
         metrics = with_prefix(metric_key_prefix, scores)
         self.log(dict(metrics))
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from ..tokenization_tree.text_reader import TextReader
 from .arguments import ModelArguments
 from .augmentation import VaryingCollator
 from .defaults import choose_defaults
+from .freezing import frozen_encoder, frozen_in_bf16
 from .heads.opinions import mark_windows, prepare_head
 from .lora import add_lora, merge_lora
 from .options import Options, blaming_options
@@ -40,7 +42,7 @@ def train_model(options: Options, start: RunModel, data: RunData) -> RunModel:
     opinion_words = _opinion_words(options.model, config)
     make_row = _row_maker(options, start, data.train)
     rows = [make_row(example) for example in data.train]
-    marked = data.marked if options.trains_opinions else []
+    marked = [] if run.fit_opinions else data.marked
     if marked:
         prepare_head(start.model, marked)
         rows += map(opinion_row, mark_windows(make_row.reader, marked, config.topics))
@@ -54,7 +56,12 @@ def train_model(options: Options, start: RunModel, data: RunData) -> RunModel:
     with blaming_options():
         model = add_lora(start.model, rank, continued) if rank else start.model
         trainer = SentiTraceTrainer(model, run, rows=rows, collator=collator, data=data)
-    metrics = _run_trainer(trainer, run, checkpoint)
+    with ExitStack() as stack:
+        if options.model.freeze_encoder:
+            stack.enter_context(frozen_encoder(start.model))
+        if run.bf16:
+            stack.enter_context(frozen_in_bf16(model))
+        metrics = _run_trainer(trainer, run, checkpoint)
 
     trained = start
     if rank:
@@ -62,6 +69,8 @@ def train_model(options: Options, start: RunModel, data: RunData) -> RunModel:
         # Factors on top of other changes to the encoder would not make the model again.
         is_adapter = bool(continued) or is_encoder(options.model)
         trained = replace(start, model=merged, lora=factors if is_adapter else {})
+    elif options.model.freeze_encoder:
+        trained = replace(start, lora=read_lora(starting_folder(options.model)))
     if marked and trained.model.opinion_head is not None:
         trained.model.opinion_head.record_fit(trained.model)
     save_model(run, trained)

@@ -1,8 +1,10 @@
 """Fits a model's effect head on unlabelled text. No prediction changes."""
 
 import random
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import torch
 from tqdm.auto import tqdm
@@ -25,6 +27,8 @@ MIN_WINDOWS = 20
 MAX_WORDS = 120_000
 # Each window gets an equal share of the deletions, within these bounds.
 _DELETIONS, _FEWEST_EACH, _MOST_EACH = 36_000, 6, 24
+_CLAUSE_SHARE = 0.4
+_LONGEST_MARK = 3
 _RATE = 1e-3
 
 
@@ -121,7 +125,7 @@ def _sample_windows(reader: TextReader, texts: Sequence[str], seed: int) -> list
 def _measure_deletions(
     model: SentiTracePreTrainedModel, predictor: Predictor, windows: Sequence[Window], seed: int
 ) -> list[_Measured]:
-    """Run each window whole, and with random sets of up to half its words deleted."""
+    """Run each window whole, and with sets of its words deleted."""
     draws = random.Random(seed)
     set_count = min(max(_DELETIONS // len(windows), _FEWEST_EACH), _MOST_EACH)
     by_size = sorted(range(len(windows)), key=lambda index: windows[index].size)
@@ -130,13 +134,39 @@ def _measure_deletions(
     for start in tqdm(range(0, len(by_size), step), "Deleting words"):
         indices = by_size[start : start + step]
         chunk = [windows[index] for index in indices]
-        word_sets = [_draw_sets(len(window.words), set_count, draws) for window in chunk]
+        word_sets = [draw_sets(window, set_count, draws) for window in chunk]
         measured.update(zip(indices, _measure(model, predictor, chunk, word_sets), strict=True))
     return [measured[index] for index in range(len(windows))]
 
 
-def _draw_sets(word_count: int, set_count: int, draws: random.Random) -> list[list[int]]:
-    return [draws.sample(range(word_count), draws.randint(1, (word_count + 1) // 2)) for _ in range(set_count)]
+def _clauses(window: Window) -> list[list[int]]:
+    """The words of each stretch that ends in a punctuation mark or with its sentence."""
+    sentence_starts = {first for first, _ in window.sentences}
+    clauses: list[list[int]] = []
+    follows_mark = False
+    for index, (start, end) in enumerate(window.words):
+        is_mark = unicodedata.category(window.text[end - 1]).startswith("P") and end - start <= _LONGEST_MARK
+        if index in sentence_starts or (follows_mark and not is_mark):
+            clauses.append([])
+        clauses[-1].append(index)
+        follows_mark = is_mark
+    return clauses
+
+
+def draw_sets(window: Window, set_count: int, draws: random.Random) -> list[list[int]]:
+    """Sets of words to delete, of every size: scattered words, or whole clauses.
+
+    Each comes with its complement. The two together say much more than two unrelated sets (Covert and Lee, 2021).
+    """
+    words = [[index] for index in range(len(window.words))]
+    clauses = _clauses(window)
+    sets = []
+    for _ in range(set_count // 2):
+        units = clauses if len(clauses) > 1 and draws.random() < _CLAUSE_SHARE else words
+        shuffled = draws.sample(units, len(units))
+        cut = draws.randint(1, max(1, len(units) - 1))
+        sets += [list(chain.from_iterable(shuffled[:cut])), list(chain.from_iterable(shuffled[cut:]))]
+    return sets
 
 
 def _measure(
