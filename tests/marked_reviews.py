@@ -3,10 +3,7 @@
 import json
 import random
 
-from sentitrace.inference.backend import ModelInfo
 from sentitrace.inference.parts import Opinion, TextSpan
-from sentitrace.report.page import Report
-from sentitrace.report.themes import Themes
 
 TOPICS = {"soup": "food", "film": "plot"}
 SIDES = {"good": "positive", "bad": "negative", "dull": "negative"}
@@ -49,12 +46,3 @@ def opinion(target, expression, topic, polarity=-0.9, text=None):
         score=0.8,
         topic=topic,
     )
-
-
-def report_on(results):
-    info = ModelInfo(labels=("no", "yes"), label_values=(-1, 1), window_size=64, has_trees=True, has_opinions=True)
-    themes = Themes([opinion for result in results for opinion in result.opinions], ["durability"])
-    report = Report("a.csv", "text", info, [], None, themes)
-    for result in results:
-        report.add({}, result)
-    return report

@@ -177,6 +177,12 @@ def check_predict(arguments, printed):
         assert ROWS[1][0].split()[0] in Path(report).read_text(encoding="utf-8")
 
 
+def check_report(arguments, printed):
+    (page,) = values_of("-o", arguments)
+    assert ROWS[1][0].split()[0] in Path(page).read_text(encoding="utf-8")
+    assert all(Path(table).exists() for table in values_of("--opinions", arguments))
+
+
 def check_train(arguments, printed):
     (folder,) = map(Path, values_of("--output_dir", arguments))
     has_effects = sentitrace.load(folder)("Not bad.").words[0].effect is not None
@@ -226,6 +232,7 @@ CHECKS = {
     "export": check_export,
     "predict": check_predict,
     "push": check_push,
+    "report": check_report,
     "train": check_train,
 }
 

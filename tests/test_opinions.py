@@ -210,7 +210,7 @@ def test_predict_writes_a_row_for_each_opinion_and_each_rows_themes(predict, tau
     assert [row[-2:] for row in scored] == [["praised", "criticised"], ["", "food"], ["", ""], ["food", "plot"]]
     table = sentitrace.load(taught["tracenet"]).table([row[0] for row in scored[1:]])
     assert table[["praised", "criticised"]].fillna("").to_numpy().tolist() == [row[-2:] for row in scored[1:]]
-    assert 'data-theme="negative plot"' in (tmp_path / "report.html").read_text()
+    assert '{"name":"plot","isGeneral":false}' in (tmp_path / "report.html").read_text()
 
 
 def test_other_formats_hold_the_same_opinions(predict, taught, tmp_path):

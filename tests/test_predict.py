@@ -100,9 +100,10 @@ def test_a_stored_row_gives_back_its_result_and_its_drawing(checkpoint, tmp_path
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
-def test_flat_formats_end_with_confidence_and_warning_codes(predict, analyzer, reviews, suffix):
+def test_flat_formats_end_with_confidence_warning_codes_and_themes(predict, analyzer, reviews, suffix):
     rows = predict(reviews, f"out{suffix}")
-    assert list(rows[0]) == ["id", "text", "note", *SUMMARY, "warnings", "confidence", "warning_codes"]
+    ending = ["warnings", "confidence", "warning_codes", "praised", "criticised"]
+    assert list(rows[0]) == ["id", "text", "note", *SUMMARY, *ending]
     assert float(rows[0]["confidence"]) == pytest.approx(analyzer(ROWS[0][1]).confidence, abs=1e-4)
     assert rows[1]["warning_codes"] == "blank_text"
     assert not rows[1]["confidence"]
@@ -242,7 +243,7 @@ def test_the_command_reads_stdin_and_names_the_column(command, checkpoint, tmp_p
     assert "2 rows" in command("predict", "-", "-o", output, "--report", report, "--model", checkpoint)
     assert "the column 'review'" in caplog.text
     assert [row["id"] for row in read_back(output)] == ["1", "2"]
-    assert "1</b> without a label" in report.read_text(encoding="utf-8")
+    assert f'"model":"{checkpoint.name}"' in report.read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.parquet"])

@@ -106,6 +106,16 @@ def _opinions() -> Rows:
     return rows
 
 
+def _report() -> Rows:
+    result = Recorded.load(RESULTS, "report")
+    steps = {"open": "Open the page", "open_a_count": "Open a count", "filter": "Filter", "search": "Search"}
+    size = f"{result['rows']:,.0f} rows, {result['megabytes']:.0f} MB"
+    rows = [[size, f"Seconds, at a load of {result['load']:.1f}", "CPU seconds of the page's thread"]]
+    for step, title in steps.items():
+        rows.append([title, decimal(result[f"{step}_seconds"], 1), decimal(result[f"{step}_cpu_seconds"], 1)])
+    return rows
+
+
 TABLES: dict[str, TableMaker] = {
     "speed-sst": partial(_throughput, "sst"),
     "speed-yelp": partial(_throughput, "yelp"),
@@ -115,4 +125,5 @@ TABLES: dict[str, TableMaker] = {
     "int8": _int8,
     "training-speed": _training,
     "scaling": _scaling,
+    "report-time": _report,
 }

@@ -24,8 +24,11 @@ from .options import (
     BatchSizeOption,
     DeviceOption,
     Engine,
+    GroupByOption,
     ModelArgument,
+    OpinionsOption,
     RevisionOption,
+    ThemesOption,
 )
 
 if TYPE_CHECKING:
@@ -53,6 +56,12 @@ def _load(model: str, device: str | None, backend: Backend, revision: str | None
 
     _quieten()
     return ModelChoice(model, device, backend.value, revision).load(batch_size)
+
+
+def _print_written(paths: Sequence[Path], summary: str) -> None:
+    *others, last = map(str, paths)
+    written = f"{', '.join(others)} and {last}" if others else last
+    print(printable(f"Wrote {written}: {summary}."))
 
 
 def _show_version(asked: bool) -> None:
@@ -117,13 +126,9 @@ def predict(
     text_column: Annotated[str | None, typer.Option(help="The text's column, if it is not plain.")] = None,
     aspects: AspectOption = None,
     report: Annotated[Path | None, typer.Option(metavar="PAGE.html", help="Also write a report.")] = None,
-    group_by: Annotated[str | None, typer.Option(help="A column to compare in the report; dates go by month.")] = None,
-    opinions: Annotated[
-        Path | None, typer.Option(metavar="TABLE", help="Also write a table with a row for each opinion.")
-    ] = None,
-    themes: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A TOML file that names, merges or hides themes.")
-    ] = None,
+    group_by: GroupByOption = None,
+    opinions: OpinionsOption = None,
+    themes: ThemesOption = None,
     engine: Annotated[Engine, typer.Option(help="What shares out the rows.")] = Engine.LOCAL,
     ray_address: Annotated[
         str | None, typer.Option(help="A Ray cluster's HOST:PORT, or auto. By default, a local Ray.")
@@ -139,7 +144,9 @@ def predict(
         raise InputError("--ray-address and --workers go with --engine ray.")
     from ..prediction.job import PredictionJob
 
-    job = PredictionJob(file, output, text_column, aspects or [], report, group_by, opinions, themes)
+    job = PredictionJob(
+        file, output, text_column, aspects or [], report, group_by or [], opinions, themes, model_name=model
+    )
     if engine is Engine.RAY:
         from ..loading.choice import ModelChoice
         from ..prediction.ray_engine import RayEngine
@@ -151,9 +158,22 @@ def predict(
         summary = job.run(_load(model, "cpu", backend, revision, batch_size), on_ray)
     else:
         summary = job.run(_load(model, device, backend, revision, batch_size))
-    *others, last = map(str, job.destinations)
-    written = f"{', '.join(others)} and {last}" if others else last
-    print(printable(f"Wrote {written}: {summary}."))
+    _print_written(job.destinations, summary)
+
+
+@app.command()
+def report(
+    scored: Annotated[Path, typer.Argument(help="The JSON Lines or Parquet that `predict` wrote.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="PAGE.html", help="The page to write.")],
+    opinions: OpinionsOption = None,
+    group_by: GroupByOption = None,
+    themes: ThemesOption = None,
+) -> None:
+    """Make the report from a scored file, with other groups or themes, without scoring it again."""
+    from ..prediction.report_job import ReportJob
+
+    job = ReportJob(scored, output, opinions, group_by or [], themes)
+    _print_written(job.destinations, job.run())
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -28,4 +29,14 @@ AspectOption = Annotated[
 DeviceOption = Annotated[str | None, typer.Option(help="Such as cpu or cuda:0. By default, a GPU if there is one.")]
 BackendOption = Annotated[Backend, typer.Option(help="What runs the model. onnx is faster on a CPU, in int8.")]
 BatchSizeOption = Annotated[int, typer.Option(min=1, help="The most windows that the encoder reads at once.")]
+GroupByOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN", help="A column to compare in the report; repeatable. By default, likely ones."),
+]
+OpinionsOption = Annotated[
+    Path | None, typer.Option(metavar="TABLE", help="Also write a table with a row for each opinion.")
+]
+ThemesOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A TOML file that names, merges or hides themes.")
+]
 RevisionOption = Annotated[str | None, typer.Option(help="The branch, tag or commit of a Hub model.")]

@@ -1,14 +1,16 @@
 """Guards the files that a job writes: never the input, never by two runs at once, and never half a result."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import combinations
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from ..common.errors import InputError
 from ..tables.decoding import STDIN
+from ..tables.writers import WRITERS
 
 
 def is_same_file(first: Path, second: Path) -> bool:
@@ -23,7 +25,7 @@ def hidden_beside(path: Path, suffix: str) -> Path:
     return path.with_name(f".{path.name}.{suffix}")
 
 
-def check_destination(path: Path, source: Path) -> None:
+def _check_destination(path: Path, source: Path) -> None:
     """Refuse a path at which a result would harm the input, or cannot be a file."""
     if source != STDIN and is_same_file(path, source):
         raise InputError(f"{path}: this is the input, which is never overwritten. Choose another name.")
@@ -31,6 +33,22 @@ def check_destination(path: Path, source: Path) -> None:
         raise InputError(f"{path}: this is inside the input folder. Write the results elsewhere.")
     if path.exists() and not path.is_file():
         raise IsADirectoryError(f"{path}: the result must be a file, but this is not one.")
+
+
+def check_destinations(paths: Sequence[Path], sources: Sequence[Path]) -> None:
+    """Refuse results that would take each other's place, or that of a file that the job reads."""
+    for first, second in combinations(paths, 2):
+        if is_same_file(first, second):
+            raise InputError(f"{second}: the output, the opinions and the report need different names.")
+    for path in paths:
+        for source in sources:
+            _check_destination(path, source)
+
+
+def check_table_name(path: Path) -> None:
+    """Refuse a name that does not say which format to write."""
+    if path.suffix.lower() not in WRITERS:
+        raise InputError(f"{path}: the output's name must end in one of {', '.join(WRITERS)}.")
 
 
 def prepare_folder(path: Path) -> None:

@@ -3,11 +3,10 @@
 import hashlib
 import json
 import logging
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import islice
 from pathlib import Path
 
 from tqdm.auto import tqdm
@@ -17,29 +16,30 @@ from ..common.errors import InputError
 from ..inference.aspects import AspectFinder
 from ..inference.backend import ModelInfo
 from ..inference.explainer import Explainer
-from ..inference.explanation import Explanation
 from ..inference.opinions import check_has_opinions
-from ..report.groups import Grouping
-from ..report.page import Report
+from ..report.column_roles import named_columns
+from ..report.page import NO_OPINIONS, Report, Subject
 from ..report.theme_rules import NO_RULES, read_theme_rules
 from ..report.themes import Themes
 from ..tables.added_columns import AddedColumns
 from ..tables.cells import cell_text
 from ..tables.chunks import in_chunks
-from ..tables.columns import Columns
+from ..tables.columns import Columns, free_name
 from ..tables.folders import read_file_or_folder
-from ..tables.writers import EXCEL_ROWS, HOLD_EXPLANATIONS, WRITERS, ScoredTable, check_fits_excel
+from ..tables.writers import HOLD_EXPLANATIONS, WRITERS, ScoredTable, check_fits_excel
+from . import provenance
 from .destinations import (
-    check_destination,
+    check_destinations,
+    check_table_name,
     hidden_beside,
-    is_same_file,
     prepare_folder,
     sole_writer,
     whole_or_not_at_all,
 )
 from .engines import Engine, local_engine
-from .opinion_table import opinion_table
+from .opinion_table import write_opinion_table
 from .progress_file import ProgressFile
+from .summary import Summary
 
 logger = logging.getLogger(__name__)
 
@@ -53,22 +53,9 @@ def _rounded(cells: Iterable[object]) -> list[object]:
     return [round(cell, _DECIMALS) if isinstance(cell, float) else cell for cell in cells]
 
 
-class _Summary:
-    """The counts with which a run ends."""
-
-    def __init__(self) -> None:
-        self.rows = 0
-        self.counts = Counter[str]()
-
-    def add(self, result: Explanation) -> None:
-        self.rows += 1
-        self.counts[result.sentiment or result.label or "without a label"] += 1
-        if result.label and result.warnings:
-            self.counts["with warnings"] += 1
-
-    def __str__(self) -> str:
-        counts = ", ".join(f"{count:,} {kind}" for kind, count in self.counts.most_common())
-        return f"{self.rows:,} rows; {counts}"
+def _without_folders(model: str) -> str:
+    """A model's name for results that are handed on, which should not tell where the user keeps things."""
+    return Path(model).resolve().name if Path(model).is_dir() else model
 
 
 @dataclass
@@ -80,10 +67,11 @@ class PredictionJob:
     text_column: str | None = None
     aspects: Sequence[str] = ()
     report: Path | None = None
-    group_by: str | None = None
+    group_by: Sequence[str] = ()
     opinions: Path | None = None
     themes: Path | None = None
     sheet: str | None = None
+    model_name: str | None = None
 
     def __post_init__(self) -> None:
         self.suffix = self.output.suffix.lower()
@@ -96,7 +84,7 @@ class PredictionJob:
         self.count = sum(1 for _ in self.table.rows())
         if any(path.suffix.lower() == ".xlsx" for path in self._tables):
             check_fits_excel(self.table)
-        self.grouping = None if self.group_by is None else Grouping(self.table, self.group_by)
+        self.group_columns = named_columns(self.table, self.group_by)
         logger.warning(
             "%s: %s rows, with the text in the column %r.", self.table.source, f"{self.count:,}", self.column
         )
@@ -112,17 +100,10 @@ class PredictionJob:
 
     def _check_options(self) -> None:
         for path in self._tables:
-            if path.suffix.lower() not in WRITERS:
-                raise InputError(f"{path}: the output's name must end in one of {', '.join(WRITERS)}.")
-        if self.group_by is not None and self.report is None:
+            check_table_name(path)
+        if self.group_by and self.report is None:
             raise InputError("--group-by makes a comparison in the report, so it needs --report.")
-        for first, second in combinations(self.destinations, 2):
-            if is_same_file(first, second):
-                raise InputError(f"{second}: the output, the opinions and the report need different names.")
-        for path in self.destinations:
-            check_destination(path, self.file)
-            if self.themes is not None:
-                check_destination(path, self.themes)
+        check_destinations(self.destinations, [self.file] if self.themes is None else [self.file, self.themes])
 
     def run(self, explainer: Explainer, engine: Engine | None = None) -> str:
         """Write the results, going on from where the same job stopped. Returns a summary.
@@ -160,38 +141,46 @@ class PredictionJob:
                 progress.add(lines)
                 bar.update(progress.done - bar.n)
 
-    def _write(self, info: ModelInfo, results: ProgressFile, terms: Sequence[str]) -> _Summary:
+    def _subject(self, info: ModelInfo, terms: Sequence[str]) -> Subject:
+        return Subject(
+            file=Path(self.table.source).name,
+            column=self.column,
+            model=None if self.model_name is None else _without_folders(self.model_name),
+            labels=info.labels if info.label_values is None else None,
+            terms=terms,
+            why_no_opinions=None if info.has_opinions else NO_OPINIONS,
+        )
+
+    def _write(self, info: ModelInfo, results: ProgressFile, terms: Sequence[str]) -> Summary:
         """Write the output, and gather the summary and the report in the same pass over the results."""
         themes = Themes(results.opinions(), info.topics, self.theme_rules)
         is_whole = self.suffix in HOLD_EXPLANATIONS
         added = AddedColumns(info, terms, taken=self.table.names, text_column=self.column, is_whole=is_whole)
-        summary = _Summary()
-        report = Report(Path(self.table.source).name, self.column, info, terms, self.grouping, themes)
+        types = dict(added.types)
+        if is_whole:
+            types[free_name(provenance.COLUMN, self.table.names)] = provenance.TYPE
+        summary = Summary()
+        subject = self._subject(info, terms)
+        report = Report(self.table, subject, themes, self.group_columns)
 
         def scored_rows() -> Iterator[list[object]]:
             for (_, row), result in zip(self.table.rows(), results, strict=True):
                 summary.add(result)
                 if self.report is not None:
-                    report.add(row, result)
+                    report.add(result)
                 original = [row.get(name) for name in self.table.names]
                 cells = added.cells(result, themes.listed)
-                yield original + (cells if is_whole else _rounded(cells))
+                if is_whole:
+                    headings = themes.headings_behind(result.opinions) if info.has_opinions else None
+                    yield [*original, *cells, provenance.cell(subject, headings)]
+                else:
+                    yield [*original, *_rounded(cells)]
 
         with ExitStack() as stack:
             drafts = {path: stack.enter_context(whole_or_not_at_all(path)) for path in self.destinations}
-            WRITERS[self.suffix](drafts[self.output], ScoredTable(self.table, added.types, scored_rows()))
+            WRITERS[self.suffix](drafts[self.output], ScoredTable(self.table, types, scored_rows()))
             if self.opinions is not None:
-                self._write_opinions(self.opinions, drafts[self.opinions], results, themes)
+                write_opinion_table(self.opinions, drafts[self.opinions], self.table, results, themes)
             if self.report is not None:
-                with drafts[self.report].open("w", encoding="utf-8") as page:
-                    page.writelines(report.render())
+                report.write(drafts[self.report], results.at)
         return summary
-
-    def _write_opinions(self, path: Path, draft: Path, results: ProgressFile, themes: Themes) -> None:
-        suffix = path.suffix.lower()
-        if suffix == ".xlsx" and themes.count > EXCEL_ROWS:
-            raise InputError(
-                f"{path}: there are {themes.count:,} opinions, and a sheet holds {EXCEL_ROWS:,} rows. Run the command "
-                "again with a .csv table; the rows are not scored again."
-            )
-        WRITERS[suffix](draft, opinion_table(self.table, results, themes))

@@ -1,24 +1,35 @@
 """The --opinions table: a row for each opinion, ready for a pivot table."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import pyarrow
 
+from ..common.errors import InputError
 from ..inference.explanation import Explanation
 from ..inference.quoting import quote_opinion
 from ..report.themes import Themes
 from ..tables.columns import free_name
 from ..tables.grids import Table
 from ..tables.result_types import TEXT
-from ..tables.writers import ScoredTable
+from ..tables.writers import EXCEL_ROWS, WRITERS, ScoredTable
 
 _COLUMNS = {"row": pyarrow.int64(), "theme": TEXT, "sentiment": TEXT, "target": TEXT, "expression": TEXT, "quote": TEXT}
 
 
-def opinion_table(table: Table, results: Iterable[Explanation], themes: Themes) -> ScoredTable:
-    """Our columns, and then the user's own. An opinion whose theme is hidden keeps its row, without a theme."""
+def write_opinion_table(path: Path, draft: Path, table: Table, results: Iterable[Explanation], themes: Themes) -> None:
+    """Write the `draft` of `path`: our columns, and then the user's own.
+
+    An opinion whose theme is hidden keeps its row, without a theme.
+    """
+    suffix = path.suffix.lower()
+    if suffix == ".xlsx" and themes.count > EXCEL_ROWS:
+        raise InputError(
+            f"{path}: there are {themes.count:,} opinions, and a sheet holds {EXCEL_ROWS:,} rows. Run the command "
+            "again with a .csv table; the rows are not scored again."
+        )
     types = {free_name(name, table.names): kind for name, kind in _COLUMNS.items()}
-    return ScoredTable(table, types, _rows(table, results, themes), is_ours_first=True)
+    WRITERS[suffix](draft, ScoredTable(table, types, _rows(table, results, themes), is_ours_first=True))
 
 
 def _rows(table: Table, results: Iterable[Explanation], themes: Themes) -> Iterator[list[object]]:

@@ -4,7 +4,7 @@ Its first line identifies the job. Each further line is one row's explanation, a
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -75,6 +75,13 @@ class ProgressFile:
         with self.path.open("rb") as file:
             for line in islice(file, 1, None):
                 yield from (_restore_opinion(**stored) for stored in json.loads(line)["opinions"])
+
+    def at(self, indices: Container[int]) -> Iterator[tuple[int, Explanation]]:
+        """The explanations of some rows, each with its index."""
+        with self.path.open("rb") as file:
+            for index, line in enumerate(islice(file, 1, None)):
+                if index in indices:
+                    yield index, _restore(line)
 
     def __iter__(self) -> Iterator[Explanation]:
         with self.path.open("rb") as file:

@@ -1,1 +1,1 @@
-"""The one-file HTML report. Its parts take one row at a time, and keep a bounded amount."""
+"""Themes, and what shows them: the one-file report and `Analyzer.table`."""

@@ -1,123 +1,167 @@
-"""Gathers a job's rows into the report, and renders it."""
+"""Gathers a file's results into the report: one page, which holds its data, its script and its style."""
 
 import base64
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+import json
+import logging
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from importlib.resources import files
+from pathlib import Path
 
 import jinja2
 
+from .. import __version__
 from ..common.label_values import SIDES
-from ..inference.backend import ModelInfo
 from ..inference.explanation import Explanation
-from ..inference.quoting import quote_aspect, quote_opinion
-from ..inference.svg_drawing import visible
-from .groups import Grouping
-from .sample import RowSample
-from .tallies import Tally, side_of_opinion
+from ..inference.wording import visible
+from ..tables.grids import Table
+from .column_roles import ColumnRoles, find_roles
+from .details import choose_detailed, detail_of
+from .records import Numbering, Recorder
+from .shown_text import ShownText
 from .themes import Themes
 
-MAIN_THEMES = 10
-# By code, the warnings whose text differs from row to row, and under what they are counted together.
-_SHARED_WORDING = {"text_too_long": "The text is over the limit."}
+logger = logging.getLogger(__name__)
+
+NO_OPINIONS = "The model that scored this file gave no opinions, so there are no complaints or praises to list."
+COMFORTABLE_ROWS = 250_000
+# They share one scope, in this order.
+SCRIPTS = (
+    *("data", "statistics", "search", "periods", "slices", "address", "elements", "quotes"),
+    *("filters", "summary", "themes", "groups", "changes", "reader", "download", "texts", "main"),
+)
+# A browser limits the length of one string, so the records stand in blocks.
+_BLOCK_ROWS = 5000
+
+# Gives the whole results at some indices, each with its index.
+WholeResults = Callable[[Container[int]], Iterable[tuple[int, Explanation]]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subject:
+    """What a report is about.
+
+    Attributes:
+        file: The name of the file that was scored.
+        column: Its text column, if that is known.
+        model: The model's name, likewise.
+        labels: The classes, if they have no order. Otherwise the report counts by side.
+        terms: The user's aspects.
+        why_no_opinions: None if the results have opinions.
+    """
+
+    file: str
+    column: str | None
+    model: str | None
+    labels: Sequence[str] | None = None
+    terms: Sequence[str] = ()
+    why_no_opinions: str | None = None
 
 
 def _asset(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+    return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
 
 
-def _shown(value: object) -> object:
-    """A value as the page shows it. Markup, a subclass of str, has been through this already."""
-    return visible(value) if type(value) is str else value
+def _embedded(value: object) -> str:
+    """JSON that cannot end the element that holds it."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text.replace("<", "\\u003c").encode(errors="backslashreplace").decode()
+
+
+def _shown(text: str | None) -> str | None:
+    return None if text is None else visible(text)
+
+
+def _numbered(values: Iterable[str | None]) -> dict[str, object]:
+    """A column as its distinct values, and each row's index into those."""
+    numbers = Numbering[str | None]()
+    indices = [numbers[value] for value in values]
+    return {"values": list(numbers), "indices": indices}
+
+
+def _columns(roles: ColumnRoles) -> dict[str, object]:
+    groupings = []
+    for name, groups in roles.groupings.items():
+        groupings.append({"name": visible(name), **_numbered(ShownText(group).text for group in groups)})
+    return {
+        "dateColumn": _shown(roles.date_column),
+        "dates": _numbered(date.isoformat() if date else None for date in roles.dates),
+        "ratingColumn": _shown(roles.rating_column),
+        "ratings": roles.ratings,
+        "groupings": groupings,
+        "notes": [visible(note) for note in roles.notes],
+    }
 
 
 class Report:
-    """The report on one table. `add` each row in turn, and then `render`. Every count covers all rows."""
+    """The report on one table. `add` each row's result in turn, and then `write`.
 
-    def __init__(
-        self, source: str, column: str, info: ModelInfo, terms: Sequence[str], grouping: Grouping | None, themes: Themes
-    ) -> None:
-        self.source = source
-        self.column = column
-        self.grouping = grouping
-        self.is_ordered = info.label_values is not None
-        self.has_trees = info.has_trees
-        self.classes = SIDES if self.is_ordered else info.labels
-        self.rows = 0
-        self.verdicts = Counter[str]()
-        self.warnings = Counter[str]()
-        self.groups: dict[str, Counter[str]] = defaultdict(Counter)
-        self.polarities: dict[str, float] = defaultdict(float)
-        self.aspects = {term: Tally() for term in terms}
-        self.has_opinions = info.has_opinions
-        self.themes = themes
-        self.general = Counter[str]()
-        self.tallies: dict[str, Tally] = defaultdict(Tally)
-        self.sample = RowSample()
+    Args:
+        table: The user's columns.
+        subject: What the page says that it is about.
+        themes: Those of all the results.
+        group_by: The columns to compare by. If there are none, likely ones are found.
+    """
 
-    def add(self, row: Mapping[str, object], result: Explanation) -> None:
-        """Count a row, and perhaps keep it for the table."""
-        self.rows += 1
-        verdict = result.sentiment or result.label
-        group = self.grouping(row) if self.grouping else ""
-        for code, warning in zip(result.warning_codes, result.warnings, strict=True):
-            self.warnings[_SHARED_WORDING.get(code, warning)] += 1
-        if verdict is not None:
-            self.verdicts[verdict] += 1
-            self.groups[group][verdict] += 1
-            self.polarities[group] += result.polarity or 0
-        if result.polarity is not None:
-            self._count_aspects(result)
-        self.sample.offer(self.rows, result, group, self._count_themes(result))
+    def __init__(self, table: Table, subject: Subject, themes: Themes, group_by: Sequence[str] = ()) -> None:
+        self._table = table
+        self._subject = subject
+        self._group_by = group_by
+        self._recorder = Recorder(themes, list(subject.terms))
+        self._records: list[str] = []
+        self._polarities: list[float | None] = []
+        self._lengths: list[int] = []
 
-    def _count_aspects(self, result: Explanation) -> None:
-        """A text counts once for each term, by its strongest opinion."""
-        for term in {aspect.term for aspect in result.aspects}:
-            mentions = [aspect for aspect in result.aspects if aspect.term == term]
-            strongest = max(mentions, key=lambda aspect: abs(aspect.polarity or 0))
-            polarity = strongest.polarity or 0
-            self.aspects[term].add(side_of_opinion(polarity), abs(polarity), quote_aspect(result, strongest))
+    def add(self, result: Explanation) -> None:
+        """Take in the next row's result, which needs no words or phrases."""
+        record = self._recorder.record(len(self._records) + 1, result)
+        self._records.append(_embedded(record))
+        self._polarities.append(result.polarity)
+        self._lengths.append(0 if result.label is None else len(result.text))
 
-    def _count_themes(self, result: Explanation) -> list[str]:
-        """A text counts once for each theme and side, by its surest opinion. Returns those, as "side theme"."""
-        self.general.update({opinion.sentiment for opinion in result.opinions if self.themes.is_general(opinion)})
-        particular = [opinion for opinion in result.opinions if not self.themes.is_general(opinion)]
-        counted = []
-        for opinion in sorted(particular, key=lambda opinion: -opinion.score):
-            theme = self.themes.of(opinion)
-            if theme is not None and f"{opinion.sentiment} {theme}" not in counted:
-                counted.append(f"{opinion.sentiment} {theme}")
-                self.tallies[theme].add(opinion.sentiment, opinion.score, quote_opinion(result, opinion))
-        return counted
-
-    def _main_themes(self, side: str) -> list[tuple[str, Tally]]:
-        """The particular themes with the most texts on a side."""
-        names = [name for name, tally in self.tallies.items() if tally.counts[side]]
-        names.sort(key=lambda name: (-self.tallies[name].counts[side], name))
-        return [(name, self.tallies[name]) for name in names[:MAIN_THEMES]]
-
-    def render(self) -> Iterator[str]:
-        """The page, in pieces, since whole it would take many times its size to build.
-
-        Its policy lets only its own script run, and lets it fetch nothing.
-        """
-        environment = jinja2.Environment(
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            finalize=_shown,
-            trim_blocks=True,
-        )
-        environment.filters["count"] = "{:,}".format
-        script = _asset("page.js")
-        group_order = self.grouping.order if self.grouping else []
-        return environment.from_string(_asset("page.html")).generate(
-            report=self,
-            groups=[group for group in group_order if group in self.groups],
-            general=self.general,
-            themes={side: self._main_themes(side) for side in ("negative", "positive")},
-            table=self.sample.entries(),
+    def write(self, path: Path, whole_results: WholeResults) -> None:
+        """Write the page. Its policy lets only its own script run, and lets that fetch nothing."""
+        if len(self._records) > COMFORTABLE_ROWS:
+            logger.warning("The report holds all %s rows, so it will be slow to open.", f"{len(self._records):,}")
+        detailed = choose_detailed(self._lengths)
+        details = {index: detail_of(result) for index, result in whole_results(detailed)}
+        script = "\n".join(_asset(f"{name}.js") for name in SCRIPTS)
+        environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+        pieces = environment.from_string(_asset("page.html")).generate(
+            file=visible(self._subject.file),
+            about=_embedded(self._about(len(detailed))),
+            blocks=self._blocks(),
+            details=_embedded(details),
             style=_asset("page.css"),
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
+        with path.open("w", encoding="utf-8", newline="\n") as page:
+            page.writelines(pieces)
+
+    def _blocks(self) -> Iterator[str]:
+        for start in range(0, len(self._records), _BLOCK_ROWS):
+            yield f"[{','.join(self._records[start : start + _BLOCK_ROWS])}]"
+
+    def _about(self, detailed: int) -> dict[str, object]:
+        """All that the script needs besides the records and the details."""
+        subject = self._subject
+        roles = find_roles(self._table, subject.column, self._group_by, self._polarities)
+        themes = []
+        for name, is_general in self._recorder.theme_numbers:
+            themes.append({"name": visible(name), "isGeneral": is_general})
+        return {
+            "file": visible(subject.file),
+            "column": _shown(subject.column),
+            "model": _shown(subject.model),
+            "version": __version__,
+            "isOrdered": subject.labels is None,
+            "classes": list(subject.labels or SIDES),
+            "whyNoOpinions": subject.why_no_opinions,
+            "themes": themes,
+            "aspects": [visible(term) for term in subject.terms],
+            "warnings": [visible(warning) for warning in self._recorder.warning_numbers],
+            "detailed": detailed,
+            **_columns(roles),
+        }

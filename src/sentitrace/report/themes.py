@@ -34,6 +34,7 @@ class Themes:
     def __init__(self, opinions: Iterable[Opinion], headings: Sequence[str], rules: ThemeRules = NO_RULES) -> None:
         self.rules = rules
         self.count = 0
+        self._topics = set(headings)
         self._names = {heading: heading for heading in (*headings, GENERAL_TOPIC)}
         # By closed-up spelling: the headings; for each target, the headings that it stands under; and the topics
         # that are a target's own words.
@@ -80,6 +81,13 @@ class Themes:
     def is_general(self, opinion: Opinion) -> bool:
         """Whether an opinion is praise or blame of the whole, which is counted but is no complaint."""
         return self._names[opinion.topic] == GENERAL_TOPIC and self._ruled_term(opinion) is None
+
+    def headings_behind(self, opinions: Iterable[Opinion]) -> list[str]:
+        """The model's topics that some opinions' themes rest on. Given only these, the themes come out the same."""
+        names = set()
+        for opinion in opinions:
+            names |= {opinion.topic, self._names[opinion.topic]}
+        return sorted(names & self._topics)
 
     def listed(self, opinions: Iterable[Opinion], side: str) -> list[str]:
         """The particular themes that one text praises or criticises, in its own order."""

@@ -1,0 +1,231 @@
+"""Reads back the JSON Lines or Parquet that `predict` wrote, in this release or an earlier one.
+
+Such a file is about a hundred times the size of its texts, so it is streamed. Only a little of each row is kept.
+"""
+
+import json
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from pathlib import Path
+
+import pyarrow
+from pyarrow import parquet
+
+from ..common.errors import InputError
+from ..inference.explanation import Explanation
+from ..inference.parts import Opinion
+from ..inference.terms import closed_up
+from ..report.page import NO_OPINIONS, Subject
+from ..tables.added_columns import THEME_SIDES
+from ..tables.cells import cell_text
+from ..tables.grids import Row, Table
+from . import provenance
+from .damage import find_damage
+
+EARLIER_RELEASE = (
+    "These results are from an earlier release, which stored no opinions and not the model's name. So there are no "
+    "complaints, praises or themes. Score the file again with `sentitrace predict` to get them."
+)
+_ADVICE = "Give the .jsonl or .parquet file that `sentitrace predict -o` wrote; other formats lack the reasons."
+_OUR_NAMES = {
+    *(field.name for field in fields(Explanation)),
+    *("key_words", "most_positive_phrase", "most_negative_phrase", *THEME_SIDES, provenance.COLUMN),
+}
+_HEAVY = ("words", "phrases", "layers", "attention_to_children")
+_PREFIXES = re.compile("^(sentitrace_)+")
+_PARQUET_ROWS = 256
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Whose each column is.
+
+    Attributes:
+        ours: The name in the file of each of our columns, by its name without any prefix.
+        theirs: The user's columns.
+        terms: The aspects that have a column.
+    """
+
+    ours: dict[str, str]
+    theirs: list[str]
+    terms: list[str]
+
+
+@lru_cache(64)
+def _layout(names: tuple[str, ...]) -> _Layout:
+    """The user's columns come first, and may have any name. Ours begin with `sentiment`, four before `key_words`."""
+    bare = [_PREFIXES.sub("", name) for name in names]
+    starts = [index for index in range(len(bare) - 4) if (bare[index], bare[index + 4]) == ("sentiment", "key_words")]
+    start = max(starts, default=0)
+    ours = {}
+    terms = []
+    for name, own in zip(names[start:], bare[start:], strict=True):
+        if own.startswith("aspect_"):
+            terms.append(own.removeprefix("aspect_"))
+        if own in _OUR_NAMES or own.startswith("aspect_"):
+            ours[own] = name
+    theirs = [name for name in names if name not in ours.values()]
+    return _Layout(ours, theirs, terms)
+
+
+def _restore(origin: str, row: Mapping[str, object], *, is_whole: bool) -> Explanation:
+    stored = {own: row[name] for own, name in _layout(tuple(row)).ours.items()}
+    if not {"words", "phrases", "sentences"} <= stored.keys():
+        raise InputError(f"{origin}: this is not a scored row. {_ADVICE}")
+    # A text column that is called "text" is not written twice.
+    stored["text"] = cell_text(stored.get("text", row.get("text")))
+    if not is_whole:
+        stored |= dict.fromkeys(_HEAVY)
+    try:
+        result = Explanation.from_dict(stored)
+        fault = find_damage(result)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{origin}: the result is damaged ({error.__cause__ or error}). Score it again.") from error
+    if fault is not None:
+        raise InputError(f"{origin}: the result is damaged: {fault}. Score it again.")
+    return result
+
+
+def _is_own_words(opinion: Opinion) -> bool:
+    """Whether a topic may be just its target's last words, rather than one of the model's headings."""
+    return opinion.target is not None and closed_up(opinion.target.text).endswith(closed_up(opinion.topic))
+
+
+class ScoredFile:
+    """Reads and checks a file of results.
+
+    Attributes:
+        table: The user's columns.
+        results: Each row's result, without its words and phrases.
+        headings: The model's topics, as far as the file's themes need them.
+        subject: What a report on it is about.
+    """
+
+    def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            raise FileNotFoundError(f"{path}: there is no such file. {_ADVICE}")
+        self.path = path
+        with path.open("rb") as file:
+            self._is_parquet = file.read(4) == b"PAR1"
+        self.results: list[Explanation] = []
+        self.headings: set[str] = set()
+        self._rows: list[Row] = []
+        self._names: dict[str, None] = {}
+        self._terms: dict[str, None] = {}
+        self._sources: dict[str, dict[str, None]] = {"file": {}, "column": {}, "model": {}}
+        self._has_opinions = False
+        self._is_earlier_release = True
+        for _, origin, row in self._stored_rows():
+            self._add(origin, row)
+        if not self.results:
+            raise InputError(f"{path}: there are no rows.")
+        self.table = Table(str(path), list(self._names), self._rows.__iter__, schema=self._schema())
+        self.subject = self._subject()
+
+    def whole_results(self, indices: Container[int]) -> Iterator[tuple[int, Explanation]]:
+        """Some rows' results with their words and phrases, read again from the file."""
+        for index, origin, row in self._stored_rows(indices):
+            yield index, _restore(origin, row, is_whole=True)
+
+    def _stored_rows(self, indices: Container[int] | None = None) -> Iterator[tuple[int, str, dict[str, object]]]:
+        """Every row, or those at `indices`, with its index and its place in the file."""
+        return self._parquet_rows(indices) if self._is_parquet else self._json_rows(indices)
+
+    def _json_rows(self, indices: Container[int] | None) -> Iterator[tuple[int, str, dict[str, object]]]:
+        with self.path.open("rb") as file:
+            lines = ((number, line) for number, line in enumerate(file, start=1) if not line.isspace())
+            for index, (number, line) in enumerate(lines):
+                if indices is not None and index not in indices:
+                    continue
+                origin = f"{self.path}, line {number}"
+                try:
+                    row = json.loads(line)
+                except (ValueError, RecursionError):
+                    row = None
+                if not isinstance(row, dict):
+                    raise InputError(f"{origin}: this is not a whole JSON object. {_ADVICE}")
+                yield index, origin, row
+
+    def _parquet_rows(self, indices: Container[int] | None) -> Iterator[tuple[int, str, dict[str, object]]]:
+        first = 0
+        try:
+            with parquet.ParquetFile(self.path) as file:
+                for batch in file.iter_batches(_PARQUET_ROWS):
+                    places = [place for place in range(len(batch)) if indices is None or first + place in indices]
+                    wanted = batch.take(pyarrow.array(places, pyarrow.int64()))
+                    if indices is None:
+                        wanted = _without_detail(wanted)
+                    for place, row in zip(places, wanted.to_pylist(), strict=True):
+                        yield first + place, f"{self.path}, row {first + place + 1}", row
+                    first += len(batch)
+        except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+            raise InputError(f"{self.path}: the Parquet file is damaged ({error}).") from None
+
+    def _add(self, origin: str, row: Mapping[str, object]) -> None:
+        result = _restore(origin, row, is_whole=False)
+        layout = _layout(tuple(row))
+        self.results.append(result)
+        self._rows.append((origin, {name: row[name] for name in layout.theirs}))
+        self._names |= dict.fromkeys(layout.theirs)
+        self._terms |= dict.fromkeys([*layout.terms, *(aspect.term for aspect in result.aspects)])
+        self._is_earlier_release &= "opinions" not in layout.ours
+        self._has_opinions |= bool(result.opinions)
+
+        made = row[layout.ours[provenance.COLUMN]] if provenance.COLUMN in layout.ours else None
+        if not isinstance(made, dict):
+            self.headings.update(opinion.topic for opinion in result.opinions if not _is_own_words(opinion))
+            return
+        for key, found in self._sources.items():
+            if made.get(key):
+                found[cell_text(made[key])] = None
+        if isinstance(headings := made.get("headings"), list):
+            self._has_opinions = True
+            self.headings.update(map(cell_text, headings))
+
+    def _schema(self) -> pyarrow.Schema | None:
+        if not self._is_parquet:
+            return None
+        schema = parquet.read_schema(self.path)
+        return pyarrow.schema([schema.field(name) for name in self._names])
+
+    def _text_column(self) -> str | None:
+        """The one that was recorded, or else the one that holds every text."""
+        for name in [*self._sources["column"], *self._names]:
+            pairs = zip(self._rows, self.results, strict=True)
+            if all(cell_text(row.get(name)) == result.text for (_, row), result in pairs):
+                return name
+        return next(iter(self._sources["column"]), None)
+
+    def _subject(self) -> Subject:
+        why_no_opinions = None
+        if not self._has_opinions:
+            why_no_opinions = EARLIER_RELEASE if self._is_earlier_release else NO_OPINIONS
+        return Subject(
+            file=", ".join(self._sources["file"]) or self.path.name,
+            column=self._text_column(),
+            model=", ".join(self._sources["model"]) or None,
+            labels=_unordered_labels(self.results),
+            terms=list(self._terms),
+            why_no_opinions=why_no_opinions,
+        )
+
+
+def _without_detail(batch: pyarrow.RecordBatch) -> pyarrow.RecordBatch:
+    """A batch with its heavy columns emptied, since turning those into Python's values takes most of the time."""
+    ours = _layout(tuple(batch.schema.names)).ours
+    for name in [ours[own] for own in _HEAVY if own in ours]:
+        batch = batch.set_column(batch.schema.get_field_index(name), name, pyarrow.nulls(len(batch)))
+    return batch
+
+
+def _unordered_labels(results: Sequence[Explanation]) -> list[str] | None:
+    """The classes, if they have no order."""
+    if all(result.sentiment is not None or result.label is None for result in results):
+        return None
+    labels: dict[str, None] = {}
+    for result in results:
+        if result.label is not None:
+            labels |= dict.fromkeys([*result.probabilities, result.sentiment or result.label])
+    return list(labels)

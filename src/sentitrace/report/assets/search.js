@@ -1,0 +1,64 @@
+// Finds whole words in a text, in any case, with or without accents, and with either kind of apostrophe.
+
+const ACCENTS = "\\u0300-\\u036f";
+const ACCENT = new RegExp(`[${ACCENTS}]`, "g");
+const LETTER = "[\\p{L}\\p{N}]";
+// In these scripts, no space marks where a word ends.
+const UNSPACED = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}]";
+const SPACED_LETTER = `(?!${UNSPACED})${LETTER}`;
+const IS_SPACED_LETTER = new RegExp(SPACED_LETTER, "u");
+const WORD_START = `(?<!${SPACED_LETTER}[${ACCENTS}]*)`;
+// "Alexa" is in "Alexa's", but "can" is not in "can't".
+const WORD_END = `(?!\\p{M}|${SPACED_LETTER}|'(?!s(?!${LETTER}))${LETTER})`;
+
+function foldCharacter(character) {
+  if ("‘’ʼ´".includes(character)) return "'";
+  const bare = character.normalize("NFD").replace(ACCENT, "");
+  return bare.length === character.length ? bare : character;
+}
+
+/** Offsets in the folded text are those of the text. Greek has a second small sigma, for the end of a word. */
+function fold(text) {
+  return text.replace(/[^\0-\x7f]/g, foldCharacter).toLowerCase().replaceAll("ς", "σ");
+}
+
+function termPattern(term) {
+  const characters = [...term];
+  const pieces = characters.map((character) => {
+    if (character === " ") return "\\s+";
+    return character.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&") + `[${ACCENTS}]*`;
+  });
+  const start = IS_SPACED_LETTER.test(characters[0]) ? WORD_START : "";
+  const end = IS_SPACED_LETTER.test(characters.at(-1)) ? WORD_END : "";
+  return new RegExp(start + pieces.join("") + end, "gu");
+}
+
+/** A pattern for each word of a query, and for each phrase in quotation marks. */
+function searchPatterns(query) {
+  const plain = fold(query).replace(ACCENT, "").replace(/[“”]/g, '"');
+  const patterns = [];
+  for (const [, phrase, word] of plain.matchAll(/"([^"]*)"|([^\s"]+)/g)) {
+    const term = (phrase ?? word).trim().replace(/\s+/g, " ");
+    if (term) patterns.push(termPattern(term));
+  }
+  return patterns;
+}
+
+/** A test of whether a row has every word of a query. */
+function searchTest(query) {
+  const patterns = searchPatterns(query);
+  return (row) => {
+    row.folded ??= fold(row.text);
+    return patterns.every((pattern) => row.folded.search(pattern) !== -1);
+  };
+}
+
+/** Where a query's words stand in a text. */
+function searchHits(text, query) {
+  const folded = fold(text);
+  const hits = [];
+  for (const pattern of searchPatterns(query)) {
+    for (const match of folded.matchAll(pattern)) hits.push({ start: match.index, end: match.index + match[0].length });
+  }
+  return hits;
+}

@@ -1,0 +1,109 @@
+// The top of the page, which says how people feel; and the notes at its foot.
+
+const HEADLINE_THEMES = 3;
+
+function showSource() {
+  const model = about.model === null ? "a model that the results do not name" : about.model;
+  const column = about.column === null ? "The texts" : `The column “${about.column}”`;
+  document.getElementById("source").textContent = `${column}, read by ${model}`;
+}
+
+function classSlices(texts) {
+  return about.classes.map((name) => [name, texts.where("sentiment", name)]);
+}
+
+function headline(texts, parts) {
+  const telling = about.isOrdered ? parts.filter(([name]) => name !== "neutral") : parts;
+  const [first, second] = telling.toSorted(([, a], [, b]) => b.size - a.size);
+  const share = ([, slice]) => countLink(slice, percent(slice.size, texts.size));
+  const all = countLink(texts, counted(texts.size, "text"), { id: "total" });
+  const runnerUp = second?.[1].size > 0 && [", and ", share(second), ` ${second[0]}`];
+  const sentences = [share(first), " of ", all, ` ${texts.size === 1 ? "is" : "are"} ${first[0]}`, runnerUp, "."];
+  const complaints = texts.split("criticises").slice(0, HEADLINE_THEMES);
+  if (complaints.length > 0) {
+    const names = complaints.map(([theme, slice]) => countLink(slice, theme));
+    const opening = names.length === 1 ? " The complaints are about " : " The main complaints are ";
+    sentences.push(element("span", {}, opening, inWords(names), "."));
+  }
+  return element("p", { class: "headline" }, sentences);
+}
+
+function legend(texts, parts) {
+  const items = parts.map(([name, slice]) => {
+    const swatch = element("i", { style: `background: ${classColour(name)}` });
+    return element("li", {}, swatch, `${capitalised(name)} `, shareLink(slice, texts));
+  });
+  const rating = ratingLink(texts);
+  return element("ul", { class: "legend" }, items, rating && element("li", {}, "Mean rating ", rating));
+}
+
+function repeatsNote(filters) {
+  const others = filters.filter(([facet]) => facet !== "repeat");
+  const repeats = Slice.of(others).where("labelled", "yes").where("repeat", "yes");
+  const isOnce = filters.some(([facet, key]) => facet === "repeat" && key === "no");
+  if (repeats.size === 0 && !isOnce) return null;
+  const onchange = (event) => goTo(addressWithFilter("repeat", event.target.checked ? "no" : null));
+  const box = element("input", { id: "once", type: "checkbox", checked: isOnce, onchange });
+  const link = countLink(repeats, counted(repeats.size, "row"));
+  const words = isOnce
+    ? ["Left out: ", link, " with an earlier row’s text. "]
+    : [link, ` ${repeats.size === 1 ? "repeats" : "repeat"} an earlier text. `];
+  return element("span", {}, words, element("label", { class: "screen-only" }, box, "Count each text once"));
+}
+
+function unlabelledNote(scope) {
+  const unlabelled = scope.where("labelled", "no");
+  if (unlabelled.size === 0) return null;
+  const link = countLink(unlabelled, counted(unlabelled.size, "row"));
+  return element("span", {}, "Not counted: ", link, " without a label.");
+}
+
+/** The warnings that rows carry. Those on a tenth of the texts or more bear on every figure, so they stand on top. */
+function warningNotes(scope, texts) {
+  const notes = { major: [], minor: [] };
+  for (const [key, slice] of scope.split("warning")) {
+    const isMajor = texts.size > 0 && slice.where("labelled", "yes").size >= texts.size / 10;
+    const words = [countLink(slice, counted(slice.size, "row")), `: ${about.warnings[Number(key)]}`];
+    if (isMajor) notes.major.push(element("p", { class: "notice" }, words));
+    else notes.minor.push(aside(words));
+  }
+  return notes;
+}
+
+function columnsNote() {
+  const uses = [];
+  if (about.ratingColumn !== null) uses.push(`ratings come from “${about.ratingColumn}”`);
+  if (about.dateColumn !== null) uses.push(`dates come from “${about.dateColumn}”`);
+  return uses.length > 0 && aside(`${capitalised(uses.join(", and "))}.`);
+}
+
+function sampleNote() {
+  const labelled = Slice.of([["labelled", "yes"]]).size;
+  if (about.detailed === labelled) return null;
+  const sample = `a random sample of ${wholeNumber(about.detailed)} texts`;
+  return aside(`Word effects and trees are kept for ${sample}. Every count, text and opinion covers all rows.`);
+}
+
+/** `scope` is the rows that pass the filters, and `texts` is those of them that have a label. */
+function showSummary(view, scope, texts) {
+  const parts = classSlices(texts);
+  const warnings = warningNotes(scope, texts);
+  const verdict =
+    texts.size === 0
+      ? element("p", { class: "headline" }, view.filters.length > 0 ? "No text matches." : "No text has a label.")
+      : [headline(texts, parts), stackedBar(parts), legend(texts, parts)];
+  const caveats = element("p", { class: "aside caveats" }, repeatsNote(view.filters), unlabelledNote(scope));
+  fillSection("summary", verdict, caveats, warnings.major);
+  fillSection(
+    "notes",
+    warnings.minor,
+    about.notes.map((note) => aside(note)),
+    columnsNote(),
+    sampleNote(),
+    aside(
+      "Labels and opinions come from a model, and some are wrong. ",
+      element("span", { class: "screen-only" }, "Open any number to check its rows. "),
+      `Made with sentitrace ${about.version}.`,
+    ),
+  );
+}
