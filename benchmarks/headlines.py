@@ -35,7 +35,7 @@ def _speed_against_stock() -> str:
 
 
 def _correlation_with_stars() -> str:
-    return decimal(Recorded.load(accuracy.RESULTS, f"long-reviews-{_DEFAULT}")["spearman"])
+    return decimal(Recorded.load(accuracy.RESULTS, f"accuracy-{_DEFAULT}")["yelp/spearman"])
 
 
 def _opinion_f1(measure: str) -> str:

@@ -1,4 +1,4 @@
-"""Reads Yelp reviews with their stars."""
+"""Reads Yelp's reviews, and CEBaB's, with their stars."""
 
 import json
 from dataclasses import dataclass
@@ -17,6 +17,6 @@ class Review:
 
 
 def read_reviews(data: Path, name: str) -> list[Review]:
-    """One file of the reviews in the folder of data."""
+    """Those of a file's reviews that have stars."""
     lines = (data / "reviews" / name).read_text(encoding="utf-8").splitlines()
-    return [Review(row["text"], row["stars"]) for row in map(json.loads, lines)]
+    return [Review(row["text"], row["stars"]) for row in map(json.loads, lines) if row["stars"]]

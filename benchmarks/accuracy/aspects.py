@@ -13,11 +13,11 @@ from statistics import fmean
 
 from sentitrace.inference.aspects import AspectFinder
 from sentitrace.inference.explainer import Explainer
-from sentitrace.loading.choice import ModelChoice
 
 from ..arguments import add_data, add_model
 from ..recording import record
 from . import RESULTS
+from .precision import add_precision, load_explainer
 
 SEED = 42
 SPLITS = ("dev", "test")
@@ -82,10 +82,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_model(parser)
     add_data(parser)
+    add_precision(parser)
     parser.add_argument("--split", choices=SPLITS, default="test")
     arguments = parser.parse_args()
     sentences = read_half(arguments.data, arguments.split)
-    scores = score(ModelChoice(arguments.model).load(), sentences)
+    scores = score(load_explainer(arguments.model, arguments.bf16), sentences)
     record(RESULTS, f"aspects-{arguments.split}-{Path(arguments.model).name}", SEED, scores)
 
 

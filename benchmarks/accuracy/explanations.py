@@ -1,4 +1,4 @@
-"""`evaluate --explanations` on three kinds of text that nothing was fitted on. Run recipes/prepare_data.py first."""
+"""`evaluate --explanations` on four kinds of text that nothing was fitted on. Run recipes/prepare_data.py first."""
 
 import argparse
 from collections.abc import Mapping
@@ -14,10 +14,14 @@ from sentitrace.tables.columns import Columns
 
 from ..arguments import add_data, add_model
 from ..recording import record
+from ..yelp import RAW_FILE, read_reviews
 from . import RESULTS
-from .precision import load_analyzer
+from .precision import add_precision, load_explainer
 
 TEXTS = 50
+# Leave-one-out costs the square of a text's length, so whole reviews are fewer, and none of the longest.
+REVIEWS = 25
+REVIEW_WORDS = range(40, 101)
 # The others are slow, so only the film sentences get them.
 QUICK_METHODS = ("effects", "locator_3", "leave_one_out")
 
@@ -43,12 +47,19 @@ def measure(explainer: Explainer, source: Source) -> Mapping[str, object]:
     return score_explanations(explainer, cases, read_rationales(source.path, Columns()), methods)
 
 
+def measure_reviews(explainer: Explainer, data: Path) -> Mapping[str, object]:
+    """Score the quick methods on a sample of whole Yelp reviews."""
+    texts = [review.text for review in read_reviews(data, RAW_FILE) if len(review.text.split()) in REVIEW_WORDS]
+    methods = {name: method for name, method in available_methods(explainer).items() if name in QUICK_METHODS}
+    return score_explanations(explainer, choose_cases(explainer, texts, REVIEWS), {}, methods)
+
+
 def main() -> None:
-    """Measure on SST sentences and tweets, whose words people have marked, and on restaurant sentences."""
+    """Measure on SST sentences and tweets, whose words people have marked, and on restaurants and whole reviews."""
     parser = argparse.ArgumentParser(description=__doc__)
     add_model(parser)
     add_data(parser)
-    parser.add_argument("--bf16", action="store_true", help="Run the encoder under autocast, for every method.")
+    add_precision(parser)
     arguments = parser.parse_args()
     marked = arguments.data / "rationales"
     sources = {
@@ -56,8 +67,9 @@ def main() -> None:
         "tweets": Source(marked / "tweet_sentiment_extraction_train.csv", "sentiment", "neutral"),
         "restaurants": Source(Path("runs", "data", "dynasent_r1_test.jsonl"), "label", "neutral"),
     }
-    explainer = load_analyzer(arguments.model, arguments.bf16)._explainer()
+    explainer = load_explainer(arguments.model, arguments.bf16)
     results = {name: measure(explainer, source) for name, source in sources.items()}
+    results["reviews"] = measure_reviews(explainer, arguments.data)
     record(RESULTS, f"explanations-{Path(arguments.model).name}", SEED, results)
 
 

@@ -20,12 +20,12 @@ from sentitrace.corpora.marked_texts import Mark, MarkedText, read_marked_texts
 from sentitrace.evaluation.opinions import as_mark, opinion_f1s
 from sentitrace.inference.opinions import GENERAL_TOPIC
 from sentitrace.inference.parts import Opinion
-from sentitrace.loading.choice import ModelChoice
 from sentitrace.report.themes import Themes
 
 from ..arguments import add_data, add_model
 from ..recording import record
 from . import RESULTS
+from .precision import add_precision, load_explainer
 
 # The sets that people marked, whose mean is the headline. No model trains on any of them.
 BY_PEOPLE = {
@@ -109,9 +109,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_model(parser)
     add_data(parser)
+    add_precision(parser)
     parser.add_argument("--split", choices=BY_PEOPLE, default="test")
     arguments = parser.parse_args()
-    explainer = ModelChoice(arguments.model).load()
+    explainer = load_explainer(arguments.model, arguments.bf16)
     sets = read_sets(arguments.data, arguments.split)
     found = {}
     f1s = {}

@@ -1,12 +1,15 @@
 """The tables of docs/results.md, docs/explanations.md and docs/opinions.md."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from ..cells import Rows, TableMaker, code, decimal, percent, spaced
 from ..recorded import SHIPPED, Recorded
 from . import RESULTS
 
+_CONTESTANTS = (*SHIPPED, "stock", "vader")
+_HEADER = ["", *map(code, SHIPPED), "Stock pipeline", "VADER"]
+_STARRED = {"yelp": "Yelp", "cebab": "CEBaB", "survey": "Survey answers", "alexa": "Alexa"}
 _MEASURES = {
     "SST-5, from raw text": "sst/accuracy",
     "SST-phrase": "sst/phrase_accuracy",
@@ -38,18 +41,20 @@ _EXPLANATION_COLUMNS = {
 }
 
 
-def accuracy_rows(measures: Mapping[str, str]) -> Rows:
-    """For each title and path of a measure, a row with a cell for each shipped model."""
-    results = [Recorded.load(RESULTS, f"accuracy-{model}") for model in SHIPPED]
+def accuracy_rows(
+    measures: Mapping[str, str], models: Sequence[str] = SHIPPED, write: Callable[[float | None], str] = percent
+) -> Rows:
+    """For each title and path of a measure, a row with a cell for each model."""
+    results = [Recorded.load(RESULTS, f"accuracy-{model}") for model in models]
     rows = []
     for title, path in measures.items():
-        cells = [percent(result.get(path)) for result in results]
+        cells = [write(result.get(path)) for result in results]
         rows.append([title, *cells])
     return rows
 
 
 def _accuracy() -> Rows:
-    return [["", *map(code, SHIPPED)], *accuracy_rows(_MEASURES)]
+    return [_HEADER, *accuracy_rows(_MEASURES, _CONTESTANTS)]
 
 
 def _sst_only() -> Rows:
@@ -71,23 +76,25 @@ def _explanations(model: str) -> Rows:
     return rows
 
 
-def _windows() -> Rows:
-    by_size = Recorded.load(RESULTS, "windows-sentibert-roberta").part("spearman_by_window_size").parts()
-    ways = next(iter(by_size.values()), Recorded()).parts()
-    titles = [spaced(way).capitalize() for way in ways]
-    rows = [["Window size", *titles]]
-    for size, correlations in by_size.items():
-        cells = [decimal(correlations[way], 3) for way in ways]
-        rows.append([size, *cells])
-    return rows
-
-
 def _reviews() -> Rows:
-    rows = [["Model", "Spearman with stars"]]
-    for model in SHIPPED:
-        if result := Recorded.load(RESULTS, f"long-reviews-{model}"):
-            rows.append([code(model), decimal(result["spearman"], 3)])
-    return rows
+    correlations = {f"{title}, Spearman with stars": f"{name}/spearman" for name, title in _STARRED.items()}
+    shares = {f"{title}, reversals, %": f"{name}/reversals" for name, title in _STARRED.items()}
+    shares["Yelp, effects that add up to the polarity's sign, %"] = "yelp/effects_agree"
+    rows = accuracy_rows(correlations, _CONTESTANTS, partial(decimal, digits=3))
+    return [_HEADER, *rows, *accuracy_rows(shares, _CONTESTANTS)]
+
+
+def _by_kind(name: str) -> Rows:
+    kinds = Recorded.load(RESULTS, f"accuracy-{SHIPPED[0]}").part(name).parts()
+    measures = {
+        f"{kind.capitalize()} ({scores['examples']})": f"{name}/{kind}/three_way" for kind, scores in kinds.items()
+    }
+    return [_HEADER, *accuracy_rows(measures, _CONTESTANTS)]
+
+
+def _calibration() -> Rows:
+    measures = {f"DynaSent round {number}": f"dynasent_r{number}/calibration_error" for number in (1, 2)}
+    return [_HEADER[:-1], *accuracy_rows(measures, _CONTESTANTS[:-1], partial(decimal, digits=3))]
 
 
 def _aspects() -> Rows:
@@ -144,7 +151,9 @@ def _checks() -> Rows:
 TABLES: dict[str, TableMaker] = {
     "accuracy": _accuracy,
     "sst-only": _sst_only,
-    "windows": _windows,
+    "calibration": _calibration,
+    "turning-reviews": partial(_by_kind, "turning_reviews"),
+    "hard-kinds": partial(_by_kind, "hard_kinds"),
     "reviews": _reviews,
     "aspects": _aspects,
     "opinions": _opinions,
