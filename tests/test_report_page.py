@@ -216,6 +216,46 @@ def test_groups_say_which_is_worst_and_why_and_a_tiny_one_is_unsure(shops):
     expect(names).to_have_text(["York", "Tiny", "Leeds", "Hull"])
 
 
+def test_the_group_that_looks_worst_is_worse_than_the_rest_and_tied_complaints_are_all_named(show):
+    large = [{"text": f"wifi {'poor' if number < 20 else 'good'}", "shop": "Large"} for number in range(100)]
+    small = [{"text": text, "shop": "Small"} for text in ["The wifi is poor. The price is poor.", "good", "good"]]
+    expect(show([*large, *small]).locator("#groups .finding")).to_have_text(
+        "Small looks worst, with 33% negative, but that could be chance. "
+        "Its main complaints are connectivity and price."
+    )
+
+
+def test_the_page_can_be_filtered_to_any_list(shops):
+    addresses = shops.locator("#page .count").evaluate_all("(links) => links.map((link) => link.hash)")
+    kinds = {tuple(dict(parse_qsl(address.removeprefix("#?")))): address for address in addresses}
+    assert len(kinds) > 10
+    for address in kinds.values():
+        shops.evaluate("(address) => { location.hash = address }", address.replace("open.", ""))
+        size = len(rows_meeting(("labelled", "yes"), *parse_qsl(address.replace("open.", "").removeprefix("#?"))))
+        expect(shops.locator("#status")).to_contain_text(f"The page counts {size} text")
+
+
+def test_a_page_that_is_filtered_to_themes_quotes_each_for_itself(shops):
+    for theme in ["Price", "Sound"]:
+        shops.locator("#complaints h3").get_by_role("link", name=theme).click()
+        shops.get_by_role("button", name="Filter the page to these").click()
+    size = len(rows_meeting(("criticises", "price"), ("criticises", "sound")))
+    price = shops.locator("#complaints li", has_text="Price")
+    expect(price.locator(".figures")).to_contain_text(f"{size} 100%")
+    expect(price.locator("q")).to_contain_text("The price is")
+
+
+def test_the_headline_of_neutral_texts_says_so(show):
+    expect(show(["It came.", "It went."]).locator(".headline")).to_have_text("100% of 2 texts are neutral.")
+
+
+def test_an_open_list_can_be_printed(shops):
+    shops.evaluate("() => { window.print = () => { window.printed = true } }")
+    shops.locator("#complaints h3 a").first.click()
+    shops.locator("#drawer").get_by_role("button", name="Print").click()
+    assert shops.evaluate("window.printed")
+
+
 def test_the_themes_follow_the_group_and_the_period(shops):
     complaints = shops.locator("#complaints h3")
     shops.locator("#groups").get_by_role("link", name="York", exact=True).click()
@@ -346,7 +386,7 @@ def test_the_view_downloads_as_csv_in_which_a_formula_stays_text(show):
     assert downloaded(page, page.locator("#drawer").get_by_role("button", name="Download CSV")) == [second]
 
 
-def test_search_matches_whole_words_across_apostrophes_and_accents(show):
+def test_search_matches_whole_words_across_apostrophes_accents_and_hyphens(show):
     texts = [
         "I can’t hear",
         "I can't",
@@ -357,9 +397,12 @@ def test_search_matches_whole_words_across_apostrophes_and_accents(show):
         "Alexa's app",
         "電池が悪い",
         "C++",
+        "Wi-Fi 1-5",
+        "wifi 15",
     ]
     page = show(texts)
     found = {"can't": [1, 2], "can’t": [1, 2], "can": [3], "cafe": [5, 6], "Café": [5, 6], "alexa": [7], "ap": []}
+    found |= {"wifi": [10, 11], "wi-fi": [10, 11], "1-5": [10], "15": [11]}
     found |= {"hear i": [1], '"hear i"': [], "電池": [8], "c++": [9]}
     for query, rows in found.items():
         page.fill("#search", query)
@@ -384,6 +427,10 @@ def test_the_keyboard_never_loses_its_place(shops):
     shops.keyboard.press("Escape")
     expect(theme).to_be_focused()
     assert "open." not in shops.url
+    york = shops.locator("#groups").get_by_role("link", name="York", exact=True)
+    york.press("Enter")
+    expect(shops.locator("#groups tbody tr")).to_have_count(1)
+    expect(york).to_be_focused()
 
 
 def test_hostile_text_stays_text(show):

@@ -58,7 +58,9 @@ function standingTag(standing) {
 
 function groupRow(group, facet, scale) {
   const href = addressWithFilter(facet, group.value);
-  const name = element("a", { href, title: "Filter the page to this group" }, groupName(group.value));
+  // By its id, it keeps the focus when the other groups go.
+  const id = `group-${encodeURIComponent(group.value)}`;
+  const name = element("a", { id, href, title: "Filter the page to this group" }, groupName(group.value));
   const complaints = group.texts.split("criticises").slice(0, GROUP_COMPLAINTS);
   const reasons = complaints.map(([theme, slice]) => {
     return countLink(slice, [`${theme} `, element("b", {}, wholeNumber(slice.size))]);
@@ -84,20 +86,27 @@ function sortHeading(order, label, style, sort) {
   return element("th", { scope: "col", class: style, "aria-sort": direction }, link);
 }
 
-function groupsFinding(groups) {
-  const ranked = groups.toSorted(GROUP_ORDERS.surest);
+/** Names a group's commonest complaint, with those that tie with it. Of many that tie, none is the main one. */
+function mainComplaints(group) {
+  const complaints = group.texts.split("criticises");
+  const main = complaints.filter(([, slice]) => slice.size === complaints[0][1].size);
+  if (main.length === 0 || main.length > GROUP_COMPLAINTS) return null;
+  const names = main.map(([theme, slice]) => countLink(slice, theme));
+  return [main.length === 1 ? " Its main complaint is " : " Its main complaints are ", inWords(names), "."];
+}
+
+/** A large group can have the interval with the highest lower end and still be better than the rest. */
+function groupsFinding(groups, overall) {
+  const ranked = groups.filter((group) => group.share > overall).sort(GROUP_ORDERS.surest);
+  if (ranked.length === 0) return null;
   const worst = ranked.find((group) => group.standing === "higher") ?? ranked[0];
-  if (groups.length === 1 || worst.watched.size === 0 || groups.every((group) => group.share === worst.share)) {
-    return null;
-  }
   const name = element("b", {}, groupName(worst.value));
-  const share = countLink(worst.watched, percent(worst.watched.size, worst.texts.size));
+  const share = [countLink(worst.watched, percent(worst.watched.size, worst.texts.size)), ` ${WATCHED_CLASS}`];
   const words =
     worst.standing === "higher"
-      ? [name, " stands out, with ", share, ` ${WATCHED_CLASS}.`]
-      : [name, " comes first, with ", share, ` ${WATCHED_CLASS}, but that could be chance.`];
-  const [complaint] = worst.texts.split("criticises");
-  return complaint ? [words, " Its main complaint is ", countLink(complaint[1], complaint[0]), "."] : words;
+      ? [name, " stands out, with ", share, "."]
+      : [name, ` looks ${about.isOrdered ? "worst" : "highest"}, with `, share, ", but that could be chance."];
+  return [words, mainComplaints(worst)];
 }
 
 function groupingMenu(chosen) {
@@ -135,7 +144,7 @@ function showGroups({ settings }, texts) {
   fillSection(
     "groups",
     element("div", { class: "heading" }, element("h2", {}, `By ${name}`), groupingMenu(name)),
-    element("p", { class: "finding" }, groupsFinding(groups)),
+    element("p", { class: "finding" }, groupsFinding(groups, overall)),
     element("table", {}, element("thead", {}, headings), element("tbody", {}, rows)),
     element(
       "div",

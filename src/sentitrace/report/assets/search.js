@@ -1,4 +1,4 @@
-// Finds whole words in a text, in any case, with or without accents, and with either kind of apostrophe.
+// Finds whole words in a text, in any case, with or without accents and hyphens, and with either kind of apostrophe.
 
 const ACCENTS = "\\u0300-\\u036f";
 const ACCENT = new RegExp(`[${ACCENTS}]`, "g");
@@ -10,6 +10,9 @@ const IS_SPACED_LETTER = new RegExp(SPACED_LETTER, "u");
 const WORD_START = `(?<!${SPACED_LETTER}[${ACCENTS}]*)`;
 // "Alexa" is in "Alexa's", but "can" is not in "can't".
 const WORD_END = `(?!\\p{M}|${SPACED_LETTER}|'(?!s(?!${LETTER}))${LETTER})`;
+// "wifi" and "wi-fi" are one word, but "15" and "1-5" are not.
+const INNER_HYPHEN = /(?<=\p{L})-(?=\p{L})/gu;
+const TWO_LETTERS = /^\p{L}{2}$/u;
 
 function foldCharacter(character) {
   if ("‘’ʼ´".includes(character)) return "'";
@@ -23,10 +26,11 @@ function fold(text) {
 }
 
 function termPattern(term) {
-  const characters = [...term];
-  const pieces = characters.map((character) => {
+  const characters = [...term.replace(INNER_HYPHEN, "")];
+  const pieces = characters.map((character, index) => {
     if (character === " ") return "\\s+";
-    return character.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&") + `[${ACCENTS}]*`;
+    const hyphen = TWO_LETTERS.test(characters.slice(index, index + 2).join("")) ? "-?" : "";
+    return character.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&") + `[${ACCENTS}]*${hyphen}`;
   });
   const start = IS_SPACED_LETTER.test(characters[0]) ? WORD_START : "";
   const end = IS_SPACED_LETTER.test(characters.at(-1)) ? WORD_END : "";

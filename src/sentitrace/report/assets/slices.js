@@ -159,9 +159,10 @@ class Slice {
     return this.criteria.flatMap(([facet, key]) => FACETS.get(facet).remarksOf?.(row, key) ?? []);
   }
 
+  /** The criterion comes last even if a filter has it already, since the last one says what is quoted. */
   #narrowed(facet, key, rows) {
-    const isKnown = this.criteria.some((criterion) => criterion[0] === facet && criterion[1] === key);
-    return new Slice(isKnown ? this.criteria : [...this.criteria, [facet, key]], rows);
+    const others = this.criteria.filter((criterion) => criterion[0] !== facet || criterion[1] !== key);
+    return new Slice([...others, [facet, key]], rows);
   }
 }
 

@@ -13,7 +13,8 @@ function classSlices(texts) {
 }
 
 function headline(texts, parts) {
-  const telling = about.isOrdered ? parts.filter(([name]) => name !== "neutral") : parts;
+  const hasSides = about.isOrdered && texts.where("sentiment", "neutral").size < texts.size;
+  const telling = hasSides ? parts.filter(([name]) => name !== "neutral") : parts;
   const [first, second] = telling.toSorted(([, a], [, b]) => b.size - a.size);
   const share = ([, slice]) => countLink(slice, percent(slice.size, texts.size));
   const all = countLink(texts, counted(texts.size, "text"), { id: "total" });

@@ -144,6 +144,7 @@ function drawerHeader(slice, { orderMenu, orderedRows }) {
       orderMenu,
       canFilter && element("button", { type: "button", onclick: narrow }, "Filter the page to these"),
       element("button", { type: "button", onclick: () => downloadRows(orderedRows()) }, "Download CSV"),
+      element("button", { type: "button", onclick: () => print() }, "Print"),
     ),
   );
 }
