@@ -158,7 +158,7 @@ def test_a_released_file_makes_a_page_that_says_what_it_lacks(command, tmp_path,
     ("arguments", "message"),
     [
         ("missing.jsonl -o a.html", "no such file"),
-        ("reviews.csv -o a.html", "line 1: this is not a whole JSON object. Give the .jsonl or .parquet"),
+        ("reviews.csv -o a.html", "reviews.csv: this is neither JSON Lines nor Parquet. Give the .jsonl or .parquet"),
         ("unscored.jsonl -o a.html", "line 1: this is not a scored row"),
         ("empty.jsonl -o a.html", "there are no rows"),
         ("cut.jsonl -o a.html", "line 4: this is not a whole JSON object"),

@@ -5,6 +5,7 @@ Such a file is about a hundred times the size of its texts, so it is streamed. O
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
@@ -139,6 +140,8 @@ class ScoredFile:
             for index, (number, line) in enumerate(lines):
                 if indices is not None and index not in indices:
                     continue
+                if index == 0 and not line.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
+                    raise InputError(f"{self.path}: this is neither JSON Lines nor Parquet. {_ADVICE}")
                 origin = f"{self.path}, line {number}"
                 try:
                     row = json.loads(line)
