@@ -210,6 +210,23 @@ def test_a_refusal_stays_on_the_page_and_names_the_users_file(demo, tmp_path):
     assert demo.locator(".toast-body").count() == 0
 
 
+def test_a_file_over_the_limit_is_refused_until_another_is_given(demo, tmp_path):
+    with (tmp_path / "<b>year.csv").open("wb") as file:
+        file.truncate(100 * 2**20 + 1)
+    refusal = demo.locator("#too-large [role=alert]")
+    upload(demo, tmp_path / "<b>year.csv")
+    expect(refusal).to_be_visible()
+    expect(refusal).to_contain_text("<b>year.csv: this is over 100 MB.")
+    dropped = demo.evaluate_handle("new DataTransfer()")
+    dropped.evaluate("(data) => { data.items.add(new File([new Uint8Array(100 * 2 ** 20 + 1)], 'dropped.csv')) }")
+    demo.locator("#upload button").first.dispatch_event("drop", {"dataTransfer": dropped})
+    expect(refusal).to_contain_text("dropped.csv: this is over 100 MB.")
+    upload(demo, write_csv(tmp_path / "in.csv", ROWS))
+    expect(button(demo, "Score")).to_be_enabled()
+    expect(refusal).to_be_hidden()
+    assert demo.locator(".toast-body").count() == 0
+
+
 def test_a_run_shows_its_rows_starts_once_and_stops_at_cancel_or_a_change(demo, server, held, tmp_path):
     upload(demo, write_csv(tmp_path / "in.csv", HELD_ROWS))
     button(demo, "Score").dblclick()

@@ -13,8 +13,8 @@ from ...tables.outline import FIRST_ROWS, Outline, outline_file
 from ...tables.writers import WRITERS
 from .file_runs import Choices, Run, Runs
 from .messages import Messages, notice
+from .upload_box import add_upload_box
 
-MAX_UPLOAD_MB = 100
 _REFRESH_SECONDS = 0.25
 _PREVIEW_COLUMNS = 30
 _PREVIEW_CHARACTERS = 90
@@ -58,8 +58,7 @@ class FileTab:
         self._connect()
 
     def _lay_out(self) -> None:
-        gradio.Markdown(f"CSV, TSV, Excel, JSON, Parquet or plain lines, of up to {MAX_UPLOAD_MB} MB.")
-        self.file = gradio.File(label="File")
+        self.file = add_upload_box()
         self.about_file = gradio.HTML(elem_id="about-file", padding=False)
         with gradio.Row():
             self.sheet = gradio.Dropdown([], label="Sheet", info="Of a workbook", interactive=False)

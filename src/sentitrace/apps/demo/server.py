@@ -12,9 +12,9 @@ import gradio
 
 from ...common.errors import InputError
 from .file_runs import Runs
-from .file_tab import MAX_UPLOAD_MB
 from .models import Loader, Models
 from .page import build_page
+from .upload_box import MAX_UPLOAD_BYTES
 
 # Ways to be stopped, besides Ctrl-C: by a service manager, and by closing the terminal.
 _STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
@@ -42,7 +42,7 @@ def _launch(page: gradio.Blocks, host: str, port: int | None) -> None:
             share=False,
             theme=gradio.themes.Default(primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"]),
             css=files(__package__).joinpath("page.css").read_text(encoding="utf-8"),
-            max_file_size=f"{MAX_UPLOAD_MB}mb",
+            max_file_size=MAX_UPLOAD_BYTES,
             ssr_mode=False,
             run_history=False,
             footer_links=[],
