@@ -158,10 +158,11 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
     @torch.no_grad()
     def _divide_logits(self, temperature: float) -> None:
         """Make every prediction less sure, or below 1 more so. The best class of a window stays the best."""
-        correction = None if self.verdict_head is None else self.verdict_head.correction
-        for layer in filter(None, (self.classifier, correction)):
-            for parameter in layer.parameters():
-                parameter /= temperature
+        parameters = list(self.classifier.parameters())
+        if self.verdict_head is not None and self.verdict_head.correction is not None:
+            parameters += self.verdict_head.correction.parameters()
+        for parameter in parameters:
+            parameter.div_(temperature)
 
     def _remove_effect_head(self) -> None:
         self.config.set_effect_head(0)

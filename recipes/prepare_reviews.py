@@ -171,13 +171,13 @@ def write_unlabelled(data: Path) -> None:
     write_texts(
         "for_teacher",
         {
-            data / "domains" / "dynasent_r1_unlabelled.jsonl": 14_000,
-            data / "domains" / "pros_cons.jsonl": 1500,
-            data / "opinions" / "dmaste_train.jsonl": 1000,
-            data / "reviews" / "clothing.jsonl": 500,
+            data / "domains" / "dynasent_r1_unlabelled.jsonl": 12_000,
+            data / "domains" / "pros_cons.jsonl": 1000,
+            data / "opinions" / "dmaste_train.jsonl": 600,
+            data / "reviews" / "clothing.jsonl": 300,
         },
     )
-    reviews = {"written_reviews": 400, "cebab": 350, "clothing": 150, "survey": 200, "long_film_reviews": 15}
+    reviews = {"written_reviews": 330, "cebab": 300, "clothing": 110, "survey": 150, "long_film_reviews": 6}
     sentences = {
         "dynasent_r1": 800,
         "written_sentences": 500,

@@ -33,10 +33,14 @@ ON_SENTENCES = {
 }
 SENTIBERT_ON_REVIEWS = "--config_overrides verdict_head_size=128,root_loss_weight=5"
 ON_REVIEWS = {
-    "sentibert-roberta": f"{SENTIBERT_ON_REVIEWS} --lora_rank 8 --learning_rate 6e-4 --per_device_train_batch_size 16",
-    "tracenet-roberta": "--freeze_encoder --per_device_train_batch_size 16",
+    "sentibert-roberta": (
+        f"{SENTIBERT_ON_REVIEWS} --lora_rank 8 --learning_rate 6e-4 --per_device_train_batch_size 16 "
+        "--num_train_epochs 1"
+    ),
+    "tracenet-roberta": "--freeze_encoder --per_device_train_batch_size 16 --num_train_epochs 0.45",
     "sentibert-mini": (
         f"{SENTIBERT_ON_REVIEWS} --lora_rank 32 --learning_rate 1.5e-3 --per_device_train_batch_size 32 "
+        "--num_train_epochs 0.75 "
         f"--teacher {DEFAULT} --unlabelled_files {OUT / 'for_teacher.jsonl'} --fit_opinions --opinion_files {MARKED}"
     ),
 }
@@ -136,9 +140,9 @@ class Recipe:
         save_adapter(model, read_lora(DEFAULT), self.folder("sentences") / "adapter")
 
     def learn_reviews(self) -> None:
-        """Go on for one epoch, with whole reviews and more kinds of text."""
+        """Go on for an epoch at most, with whole reviews and more kinds of text."""
         start = ["--model_name_or_path", self.folder("sentences") / "adapter", *ON_REVIEWS[self.name].split()]
-        training = "--augment --num_train_epochs 1 --warmup_steps 0.04 --eval_strategy no --save_steps 100 --do_train"
+        training = "--augment --warmup_steps 0.04 --eval_strategy no --save_steps 100 --do_train"
         self.run("reviews", "train", *start, *training.split(), *self.sources(REVIEW_FILES), processes=self.processes)
 
     def fit(self, result: str, *options: object) -> None:

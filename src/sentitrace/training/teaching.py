@@ -136,7 +136,7 @@ def _marked(result: Explanation, info: ModelInfo) -> MarkedText:
 
 def _learnable(marked: Sequence[MarkedText]) -> list[MarkedText]:
     """As many of the texts as the opinion head has room for, or none if they have too few opinions."""
-    kept = []
+    kept: list[MarkedText] = []
     word_count = 0
     for text in marked:
         word_count += len(text.text.split())
