@@ -50,7 +50,9 @@ class MaskedLMHead(nn.Module):
                 if theirs not in elsewhere and type(theirs) is type(ours) and theirs.weight.shape == ours.weight.shape:
                     ours.load_state_dict(theirs.state_dict(), strict=False)
         if decoder.bias is not None:
-            self.load_state_dict({"bias": decoder.bias}, strict=False)
+            # A trained model's vocabulary may have been resized.
+            bias = functional.pad(decoder.bias, (0, len(self.bias) - len(decoder.bias)))
+            self.load_state_dict({"bias": bias}, strict=False)
 
     def resize(self, vocab_size: int) -> None:
         """Follow a change in the size of the vocabulary."""

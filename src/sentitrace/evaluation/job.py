@@ -1,5 +1,6 @@
 """One run of `sentitrace evaluate`."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -24,6 +25,8 @@ from .papers.attacks import Attack, make_attacks
 from .papers.robustness import Contestant, score_attacks, score_rival, words_of
 from .results import Scores
 from .scoring import score
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -70,10 +73,10 @@ class EvaluationJob:
 
         scores: Scores = {}
         if labelled:
-            contestants = [self._contestant(explainer, labelled)]
+            contestants = [self._contestant(str(choice.name), explainer, labelled)]
             if self.against:
                 rival = replace(choice, name=self.against, revision=None).load_any_classifier(batch_size)
-                contestants.append(self._contestant(rival, labelled))
+                contestants.append(self._contestant(self.against, rival, labelled))
             scores = self._score_labels(contestants)
         if self.explanations:
             cases = choose_cases(explainer, [example.text for example in examples], self.max_explained)
@@ -113,8 +116,10 @@ class EvaluationJob:
         if self.explanations and not can_explain(explainer):
             raise InputError(f"--explanations needs a model of ours, which '{choice.name}' is not.")
 
-    def _contestant(self, explainer: Explainer, labelled: Sequence[Example]) -> Contestant:
+    def _contestant(self, name: str, explainer: Explainer, labelled: Sequence[Example]) -> Contestant:
         examples, matcher = match_labels(explainer.info, labelled)
+        if matcher.names:
+            logger.warning("%s: %s", name, matcher.describe())
         return Contestant(explainer, examples, replace(matcher, measure=task_measure(self.task)))
 
     def _make_attacks(self, examples: Sequence[Example]) -> dict[str, Attack | None]:

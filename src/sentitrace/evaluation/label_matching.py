@@ -1,13 +1,17 @@
-"""Compares a model's classes with those of a data set, which may be numbered or coarser."""
+"""Compares a model's classes with those of a data set, by what they mean."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
-from ..common.label_values import SIDES, infer_label_values, label_number, polarity_of, sentiment_of, side_of
+from ..common.errors import InputError
+from ..common.label_values import SIDES, label_number, polarity_of, sentiment_of, side_of
 from ..corpora.examples import Example, find_labels, label_key, rename_labels
 from ..inference.backend import ModelInfo
+from .label_scales import are_stars, label_places
 
-_NUMBERED_SIDES = ([0, 1], [-1, 1], [-1, 0, 1])
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -16,13 +20,15 @@ class LabelMatcher:
 
     Attributes:
         info: The model's. Only its classes and their values are read.
-        sides: The data's labels, if they are only sides. Otherwise they are the model's classes.
+        sides: The data's labels, if they are compared only as sides. Otherwise they are the model's classes.
         measure: The name of the task's own measure.
+        names: The class or side that each of the data's labels was taken for; empty if they are the model's own.
     """
 
     info: ModelInfo
     sides: tuple[str, ...] = ()
     measure: str = "accuracy"
+    names: Mapping[str, str] = field(default_factory=dict)
 
     def __call__(self, probabilities: Sequence[float]) -> str:
         """The best class; or `sentiment`; or, if the data has no neutral side, the sign of `polarity`."""
@@ -34,43 +40,93 @@ class LabelMatcher:
             return sentiment_of(probabilities, label_values)
         return "positive" if polarity_of(probabilities, label_values) > 0 else "negative"
 
+    def describe(self) -> str:
+        """`names`, and what they are compared with, for the user to check."""
+        labels_of = defaultdict(list)
+        for label, name in self.names.items():
+            labels_of[name].append(label)
+        mapping = "; ".join(f"{_listed(labels)} as {name!r}" for name, labels in labels_of.items())
+        if not self.sides:
+            return f"Reading the labels as the model's classes: {mapping}."
+        answer = "sentiment" if "neutral" in self.sides else "sign of polarity"
+        description = f"Reading the labels as sides, to compare with the model's {answer}: {mapping}."
+        for side in self.sides:
+            if side not in map(side_of, self.info.label_values or ()):
+                description += f" The model has no {side} class, so it gets every {side} text wrong."
+        return description
 
-def _as_sides(labels: Sequence[str], is_subset: bool) -> list[str] | None:
-    """The side that each label stands for, if they are only sides. `is_subset`: they are some of a model's classes."""
-    keys = [label_key(label) for label in labels]
-    if set(keys) <= set(SIDES):
-        return keys
-    values = infer_label_values(labels)
-    if is_subset or values is None:
+
+def _listed(labels: Sequence[str]) -> str:
+    shown = ", ".join(map(repr, labels[:_MOST_NAMED]))
+    return f"{shown}, ..." if len(labels) > _MOST_NAMED else shown
+
+
+def _matching_classes(places: Sequence[float], classes: Sequence[tuple[float, str]]) -> list[str] | None:
+    """The class for each of the labels' places, if each has one. Both run from negative to positive."""
+    sides = [side_of(place) for place in places]
+    if sides == [side_of(value) for value, _ in classes]:
+        return [name for _, name in classes]
+    # A side's only label stands for all of that side, and not just for its extreme.
+    if len(set(sides)) == len(sides):
         return None
+    found = []
+    for place in places:
+        found += [name for value, name in classes if math.isclose(value, place, abs_tol=1e-6)]
+    return found if len(found) == len(places) else None
+
+
+def _match_places(
+    info: ModelInfo, classes: Sequence[tuple[float, str]], labels: Sequence[str], places: Sequence[float]
+) -> LabelMatcher:
+    if names := _matching_classes(places, classes):
+        return LabelMatcher(info, names=dict(zip(labels, names, strict=True)))
+    sides = [side_of(place) for place in places]
+    return LabelMatcher(info, tuple(dict.fromkeys(sides)), names=dict(zip(labels, sides, strict=True)))
+
+
+def _unclear(info: ModelInfo, examples: Sequence[Example], labels: Sequence[str]) -> InputError:
+    first = next(example for example in examples if any(example.all_labels()))
+    return InputError(
+        f"{first.origin}: unknown label {next(first.all_labels())!r}. The numbers {_listed(labels)} could mean more "
+        f"than one thing to a model with the classes {_listed(info.labels)}. Write them as negative, neutral and "
+        "positive, or as stars out of five, such as '4 stars'."
+    )
+
+
+def _choose_matcher(info: ModelInfo, examples: Sequence[Example]) -> LabelMatcher:
+    labels = find_labels(examples)
+    keys = [label_key(label) for label in labels]
+    value_of = dict(zip(map(label_key, info.labels), info.label_values or (), strict=False))
+    if info.label_values is None or not labels or set(keys) == set(value_of):
+        return LabelMatcher(info)
+    if set(keys) <= set(SIDES) and len(keys) != len(info.labels):
+        return LabelMatcher(info, tuple(keys), names=dict(zip(labels, keys, strict=True)))
+
+    classes = sorted(zip(info.label_values, info.labels, strict=True))
     numbers = [label_number(label) for label in labels]
-    are_named_sides = None in numbers and set(values) <= {-1, 0, 1}
-    if are_named_sides or numbers in _NUMBERED_SIDES:
-        return [side_of(value) for value in values]
-    return None
+    only_looks_alike = are_stars(labels) and not are_stars(info.labels)
+    if set(keys) < set(value_of) and not only_looks_alike:
+        # To a model of the classes 0, 1 and 2, a file's 1 may be that neutral class, or the positive one of two.
+        own_sides = [side_of(value_of[key]) for key in keys]
+        if numbers == [0, 1] and own_sides != ["negative", "positive"] and not examples[0].tree:
+            raise _unclear(info, examples, labels)
+        return LabelMatcher(info)
+    if examples[0].tree and set(numbers) <= set(range(len(classes))):
+        by_number = {label_key(str(number)): name for number, (_, name) in enumerate(classes)}
+        return LabelMatcher(info, names={label: by_number[label_key(label)] for label in labels})
+    if places := label_places(labels, len(classes)):
+        return _match_places(info, classes, labels, places)
+    if None not in numbers:
+        raise _unclear(info, examples, labels)
+    return LabelMatcher(info)
 
 
 def match_labels(info: ModelInfo, examples: Sequence[Example]) -> tuple[list[Example], LabelMatcher]:
     """Put the examples' labels in the model's terms, and say how to turn its probabilities into one of them.
 
-    In order of preference, the data's classes are: the model's own; SST's numbers for them, in a tree file; as many
-    other ordered classes, such as stars; or just the sides. Anything else is an unknown label.
+    In order of preference, the data's classes are: the model's own; SST's numbers for them, in a tree file; others at
+    the same places on the scale, such as stars; or just sides. No label changes its side, and one whose side is
+    unclear is refused.
     """
-    labels = find_labels(examples)
-    data_keys = set(map(label_key, labels))
-    model_keys = set(map(label_key, info.labels))
-    if info.label_values is None or data_keys == model_keys:
-        return rename_labels(examples, info.labels), LabelMatcher(info)
-
-    ranked = [label for _, label in sorted(zip(info.label_values, info.labels, strict=True))]
-    is_subset = data_keys < model_keys
-    are_class_numbers = set(map(label_number, labels)) <= set(range(len(ranked)))
-    if examples[0].tree and are_class_numbers and not is_subset:
-        names = {str(number): label for number, label in enumerate(ranked)}
-        return rename_labels(examples, names), LabelMatcher(info)
-    if len(labels) == len(ranked) and infer_label_values(labels) is not None:
-        return rename_labels(examples, dict(zip(labels, ranked, strict=True))), LabelMatcher(info)
-    sides = _as_sides(labels, is_subset)
-    if sides is not None:
-        return rename_labels(examples, dict(zip(labels, sides, strict=True))), LabelMatcher(info, tuple(sides))
-    return rename_labels(examples, info.labels), LabelMatcher(info)
+    matcher = _choose_matcher(info, examples)
+    return rename_labels(examples, matcher.names or info.labels), matcher

@@ -14,6 +14,8 @@ from ..tokenization_tree.trees import Span
 # Examples, each with the label that was predicted for it.
 Pairs = Sequence[tuple[Example, str]]
 Spans = Sequence[Sequence[int]]
+# The guess for a text without words. It is wrong, and is no class.
+NO_ANSWER = ""
 
 
 def _truths_and_guesses(pairs: Pairs) -> tuple[list[str], list[str]]:
@@ -27,7 +29,9 @@ def accuracy(pairs: Pairs) -> float:
 
 def macro_f1(pairs: Pairs) -> float:
     """F1, averaged over the classes that occur or are predicted."""
-    return float(f1_score(*_truths_and_guesses(pairs), average="macro"))
+    truths, guesses = _truths_and_guesses(pairs)
+    classes = sorted({*truths, *guesses} - {NO_ANSWER})
+    return float(f1_score(truths, guesses, labels=classes, average="macro"))
 
 
 def calibration_error(probabilities: np.ndarray, right: np.ndarray) -> float:
@@ -47,7 +51,7 @@ def average_recall(pairs: Pairs) -> float:
 def micro_f1(pairs: Pairs) -> float:
     """F1 over the pooled counts of every class but "others"."""
     truths, guesses = _truths_and_guesses(pairs)
-    emotions = sorted({*truths, *guesses} - {"others"})
+    emotions = sorted({*truths, *guesses} - {"others", NO_ANSWER})
     if not emotions:
         return 0.0
     return float(f1_score(truths, guesses, labels=emotions, average="micro"))

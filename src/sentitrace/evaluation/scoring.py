@@ -15,7 +15,7 @@ from ..tokenization_tree.text_reader import TextReader
 from ..tokenization_tree.trees import Tree
 from ..tokenization_tree.windows import Window
 from .label_matching import LabelMatcher
-from .metrics import TASK_MEASURES, accuracy, bracket_f1, macro_f1
+from .metrics import NO_ANSWER, TASK_MEASURES, accuracy, bracket_f1, macro_f1
 
 _TEXTS_AT_ONCE = 4096
 _Item = TypeVar("_Item")
@@ -105,7 +105,7 @@ def score_texts(examples: Sequence[Example], results: Sequence[Explanation], mat
     pairs = []
     for example, result in zip(examples, results, strict=True):
         if example.label is not None and example.text.strip():
-            guess = matcher(list(result.probabilities.values())) if result.probabilities else ""
+            guess = matcher(list(result.probabilities.values())) if result.probabilities else NO_ANSWER
             pairs.append((example, guess))
     if not pairs:
         return {}

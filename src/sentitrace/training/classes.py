@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..common.errors import InputError
 from ..common.label_values import evenly_spaced
 from ..configuration.configuration_base import LabelValues
-from ..corpora.examples import Corpus, find_labels, label_key
+from ..corpora.examples import Corpus, label_key
 from ..modeling.modeling_base import SentiTracePreTrainedModel
 
 MAX_CLASSES = 1000
@@ -33,7 +33,7 @@ def choose_classes(corpus: Corpus, label_order: Sequence[str] | None) -> Classes
         if len(labels) < 2 or len(distinct) < len(labels):
             raise InputError(f"--label_order needs two or more distinct labels, but has {labels}.")
         return Classes(labels, evenly_spaced(len(labels)))
-    labels = list(corpus.labels or find_labels(corpus.splits["train"]))
+    labels = list(corpus.labels or ())
     if not 2 <= len(labels) <= MAX_CLASSES:
         raise InputError(
             f"Training needs from 2 to {MAX_CLASSES:,} classes, but the data has {len(labels):,}: {labels[:3]}. "

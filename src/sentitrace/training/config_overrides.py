@@ -1,13 +1,19 @@
 """--config_overrides: reading them, and applying them to a trained model."""
 
 import json
+import logging
 from dataclasses import fields
 
 import torch
+from transformers import MODEL_FOR_MASKED_LM_MAPPING, AutoModelForMaskedLM
 
-from ..common.errors import InputError
+from ..common.errors import FileError, InputError
 from ..configuration.configuration_base import SentiTraceConfig
+from ..modeling.masked_lm import MaskedLMHead
 from ..modeling.modeling_base import SentiTracePreTrainedModel
+from ..modeling.pretrained_encoder import load_encoder
+
+logger = logging.getLogger(__name__)
 
 # Values of a config's fields, by name.
 Settings = dict[str, object]
@@ -56,6 +62,7 @@ def reconfigure(
     model: SentiTracePreTrainedModel, overrides: Settings, mask_token_id: int | None
 ) -> SentiTracePreTrainedModel:
     """The same weights under a changed config. Only the masked language modelling and verdict heads may come or go."""
+    gains_masking = overrides.get("masked_lm") and not model.config.masked_lm
     model.config.update(overrides)
     model.config.choose_format()
     if overrides.get("masked_lm"):
@@ -68,7 +75,22 @@ def reconfigure(
             "--config_overrides cannot change the size of a trained model. Start from its encoder instead."
         )
     changed.load_state_dict(model.state_dict(), strict=False)
+    if gains_masking:
+        _start_language_head(changed.masked_lm_head, changed.config)
     return changed
+
+
+def _start_language_head(head: MaskedLMHead, config: SentiTraceConfig) -> None:
+    """Give a new head the weights of the original encoder's own. A random one's gradients would harm the encoder."""
+    if not config.encoder_name or type(config.text_config) not in MODEL_FOR_MASKED_LM_MAPPING:
+        logger.warning("The language head starts at random, since this model's encoder has none to copy.")
+        return
+    try:
+        language_model = load_encoder(AutoModelForMaskedLM, config.encoder_name, revision=config.encoder_revision)
+    except FileError as error:
+        logger.warning("The language head starts at random. %s", error)
+        return
+    head.copy_pretrained(language_model)
 
 
 def _shapes(model: SentiTracePreTrainedModel, left_out: tuple[str, ...]) -> dict[str, torch.Size]:

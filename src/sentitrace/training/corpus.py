@@ -1,21 +1,19 @@
 """Gathers the data that the arguments name."""
 
-import logging
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ..common.errors import InputError
-from ..corpora.examples import Corpus, Example, usable
+from ..corpora.examples import Corpus, Example, find_labels, usable
 from ..corpora.hub_datasets import load_hub_dataset
 from ..corpora.labelled_files import read_examples
 from ..corpora.tasks import load_task
 from ..tables.columns import Columns
 from .arguments import DataArguments
+from .holding_out import hold_out
 from .run_arguments import RunArguments
-
-logger = logging.getLogger(__name__)
 
 
 def divide(examples: Sequence[Example], count: int | None, seed: int) -> tuple[list[Example], list[Example]]:
@@ -40,11 +38,15 @@ def gather(data: DataArguments, run: RunArguments, taught: Corpus | None = None)
     if taught is not None:
         corpus = Corpus(corpus.splits | taught.splits, taught.labels)
     found = dict(corpus.splits)
+    labels = corpus.labels
     splits = {}
     if run.needs_training_texts:
         train = _training_examples(found, run)
+        if run.do_train:
+            # Found before any example is set aside, since a rare class may go with it.
+            labels = labels or find_labels(train)
         if run.do_train and "validation" not in found:
-            found["validation"], train = _hold_out(train, run.seed)
+            found["validation"], train = hold_out(train, run.seed)
         splits["train"], _ = divide(train, data.max_train_samples, run.seed)
     if run.needs_validation:
         if "validation" not in found:
@@ -55,7 +57,7 @@ def gather(data: DataArguments, run: RunArguments, taught: Corpus | None = None)
         if "test" not in found and "validation" not in found:
             raise InputError("--do_predict needs a --test_file, or a data set with a test split.")
         splits["test"] = found.get("test") or found["validation"]
-    return Corpus(splits, corpus.labels)
+    return Corpus(splits, labels)
 
 
 def _check_only_opinions(data: DataArguments, run: RunArguments) -> None:
@@ -107,10 +109,3 @@ def _training_examples(found: Mapping[str, list[Example]], run: RunArguments) ->
     if run.do_train:
         return usable(found["train"])
     return [replace(example, label=None, tree=None) for example in found["train"]]
-
-
-def _hold_out(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
-    """A tenth for validation, and the rest."""
-    validation, train = divide(examples, max(1, len(examples) // 10), seed)
-    logger.warning("There is no validation data, so %d training examples are held out.", len(validation))
-    return validation, train

@@ -1,5 +1,6 @@
 """A run's data, in its model's terms. Each kind of training file is read in `prepare_data`."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +15,8 @@ from .options import Options
 from .sources import Source, read_sources
 from .teaching import Lessons
 from .tree_supervision import thin_labels
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -80,4 +83,6 @@ def _match(examples: Sequence[Example], options: Options, info: ModelInfo) -> Sp
         matcher = LabelMatcher(info)
     else:
         matched, matcher = match_labels(info, examples)
+        if matcher.names:
+            logger.warning("%s", matcher.describe())
     return Split(matched, replace(matcher, measure=task_measure(options.data.task_name)))

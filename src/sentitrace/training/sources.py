@@ -1,5 +1,6 @@
 """Further labelled files that train beside the main data, with the same classes or coarser ones."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +15,8 @@ from ..tables.columns import Columns
 from .arguments import DataArguments
 from .corpus import divide
 from .rows import SIDE_LABELS
+
+logger = logging.getLogger(__name__)
 
 MAX_HELD_OUT = 200
 
@@ -60,6 +63,8 @@ def read_sources(data: DataArguments, info: ModelInfo, seed: int) -> list[Source
     sources = []
     for name, path, weight in zip(_names(paths), paths, weights, strict=True):
         examples, matcher = match_labels(info, usable(_read(path, data)))
+        if any(label != meaning for label, meaning in matcher.names.items()):
+            logger.warning("%s: %s", path, matcher.describe())
         validation, train = divide(examples, min(len(examples) // 10, MAX_HELD_OUT), seed)
         if matcher.sides:
             train = rename_labels(train, {side: _side_label(info, side, path) for side in matcher.sides})
