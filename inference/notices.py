@@ -25,6 +25,11 @@ UNTRAINED_PHRASE_LABELS = Notice(
     "This model's phrase labels are untrained: it learned its classes from whole texts alone, so the labels of "
     "phrases and sentences are rough guesses.",
 )
+UNTRAINED_WEIGHTS = Notice(
+    "untrained_weights",
+    "This model's last locator is not fitted, so each word's weight is arbitrary. Fit it with "
+    "`sentitrace train --fit_effects`.",
+)
 STALE_EFFECTS = Notice(
     "stale_effects",
     "This model has changed since its word effects were fitted, so they are left out. Fit them again with "

@@ -10,6 +10,7 @@ from transformers import PreTrainedModel, initialization
 from transformers.utils import ModelOutput, can_return_tuple
 
 from ..configuration.configuration_tracenet import TraceNetConfig
+from ..inference.notices import UNTRAINED_WEIGHTS, Notice
 from ..tokenization_tree.features import IGNORED
 from .losses import class_losses, text_losses, weighted_mean
 from .modeling_base import SentiTracePreTrainedModel
@@ -130,6 +131,10 @@ class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
         super().__init__(config, encoder)
         self.tracer = Tracer(config)
         self.post_init()
+
+    def _notices(self) -> list[Notice]:
+        # No label depends on the last locator. It is trained only when the effects are fitted.
+        return [UNTRAINED_WEIGHTS] if self.effect_head is None else []
 
     @can_return_tuple
     def forward(

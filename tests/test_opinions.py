@@ -93,7 +93,7 @@ def test_a_changed_encoder_makes_opinions_stale_but_new_classes_do_not(taught, p
     model(**processor("good", return_tensors="pt"), labels=torch.tensor([0])).loss.backward()
     torch.optim.AdamW(model.encoder.parameters(), 1e-5).step()
     result = Analyzer(model, processor)(TEXT)
-    assert (result.opinions, result.warning_codes) == ([], ["stale_opinions"])
+    assert (result.opinions, result.warning_codes) == ([], ["untrained_weights", "stale_opinions"])
     model.save_pretrained(tmp_path)
     processor.save_pretrained(tmp_path)
     assert "--fit_opinions" in command("evaluate", tmp_path, "--file", marked, "--opinions", fails=True)
@@ -108,7 +108,7 @@ def labelled(tmp_path):
 
 def test_training_without_marked_texts_removes_the_head(train, taught, labelled, caplog):
     result = sentitrace.load(train("tracenet", *labelled, start=taught["tracenet"]))(TEXT)
-    assert (result.opinions, result.warnings) == ([], [])
+    assert (result.opinions, result.warning_codes) == ([], ["untrained_weights"])
     assert "--opinion_files teaches them anew" in caplog.text
 
 

@@ -19,10 +19,16 @@ def test_a_stored_model_gives_what_it_gave(folder, monkeypatch):
     monkeypatch.chdir(folder.parent)
     expected = [json.loads(line) for line in (folder / "expected.jsonl").read_text().splitlines()]
     results = sentitrace.load(folder, device="cpu")([row["text"] for row in expected])
+    config = json.loads((folder / "config.json").read_text())
+    # These were stored before a TraceNet without fitted effects warned of its weights.
+    is_unfitted = config["model_type"] == "tracenet" and not config.get("effect_head_size")
     for result, row in zip(results, expected, strict=True):
         stored = sentitrace.Explanation.from_dict(row)
-        assert (stored.warning_codes, stored.confidence) == (result.warning_codes, nearly(result.confidence, 1e-4))
-        assert len(result.warnings) == len(row.pop("warnings"))
+        gained = ["untrained_weights"] if is_unfitted and result.words else []
+        assert result.warning_codes == gained + stored.warning_codes
+        assert stored.confidence == nearly(result.confidence, 1e-4)
+        assert len(result.warnings) == len(gained) + len(row.pop("warnings"))
+        row.pop("warning_codes", None)
         assert {name: result.to_dict()[name] for name in row} == nearly(row, 1e-4)
 
 

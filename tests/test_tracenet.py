@@ -3,6 +3,7 @@ import pytest
 import torch
 from tiny import TEXTS, make_model
 
+from sentitrace import Analyzer
 from sentitrace.modeling.sparsemax import sparsemax
 
 
@@ -110,3 +111,11 @@ def test_sparsemax_has_the_right_gradient():
     torch.manual_seed(0)
     scores = torch.randn(6, 5, dtype=torch.double, requires_grad=True)
     assert torch.autograd.gradcheck(lambda x: sparsemax(x, (torch.arange(5) != 2).expand(6, 5)), scores)
+
+
+def test_weights_come_with_a_warning_until_the_effects_are_fitted(encoder, processor):
+    model = make_model("tracenet", encoder())
+    for exact in (False, True):
+        assert Analyzer(model, processor)("good soup", exact=exact).warning_codes == ["untrained_weights"]
+    model._new_effect_head(8).record_fit(model)
+    assert Analyzer(model, processor)("good soup").warning_codes == []

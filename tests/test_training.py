@@ -6,12 +6,14 @@ import datasets
 import pytest
 import torch
 from safetensors.torch import load_file
-from tiny import TEXTS
+from tiny import TEXTS, make_model, save_encoder
+from transformers import AutoModelForMaskedLM
 
 import sentitrace
 from sentitrace.modeling import modeling_sentibert
 from sentitrace.modeling.masked_lm import draw_masks
 from sentitrace.tokenization_tree.features import OPINION_MASK_WEIGHT
+from sentitrace.training.config_overrides import reconfigure
 
 THINGS = ("the soup", "it", "the film", "and it")
 REVIEWS = [(f"{thing} was {word}", word) for thing, word in product(THINGS, ("good", "bad"))]
@@ -56,7 +58,7 @@ def test_a_lora_run_gives_a_merged_model_and_an_equal_adapter(train, kind, treeb
     merged, adapter = sentitrace.load(out), sentitrace.load(out / "adapter")
     torch.testing.assert_close(adapter.model.state_dict(), merged.model.state_dict(), atol=2e-3, rtol=2e-3)
     assert adapter(TEXTS[1]).probabilities == pytest.approx(merged(TEXTS[1]).probabilities, abs=2e-3)
-    assert merged("good").warnings == []
+    assert merged("good").warning_codes == (["untrained_weights"] if kind == "tracenet" else [])
     base, trained = load_file(encoder() / "model.safetensors"), merged.model.encoder.state_dict()
     changed = {name for name, tensor in trained.items() if not tensor.equal(base[name])}
     assert changed == {name for name, tensor in trained.items() if tensor.dim() == 2 and "embeddings" not in name}
@@ -184,13 +186,41 @@ def test_masking_can_be_switched_on_and_off_between_runs(train, treebank, proces
     assert any(not tensor.equal(unmoved[name]) for name, tensor in masking_head(on).items())
 
 
+@pytest.mark.parametrize("added_tokens", [0, 3])
+@torch.no_grad()
+def test_masking_that_is_switched_on_starts_from_the_encoders_own_head(tmp_path, added_tokens):
+    original = AutoModelForMaskedLM.from_pretrained(save_encoder("bert", tmp_path, AutoModelForMaskedLM))
+    theirs = original.cls.predictions
+    for parameter in theirs.parameters():
+        parameter.add_(torch.randn_like(parameter))
+    original.save_pretrained(tmp_path)
+    model = make_model("sentibert", tmp_path)
+    model.resize_token_embeddings(len(theirs.bias) + added_tokens, mean_resizing=False)
+
+    model = reconfigure(model, {"masked_lm": True}, mask_token_id=4)
+    head = model.masked_lm_head
+    torch.testing.assert_close(head.dense.state_dict(), theirs.transform.dense.state_dict())
+    torch.testing.assert_close(head.norm.state_dict(), theirs.transform.LayerNorm.state_dict())
+    assert head.bias.tolist() == theirs.decoder.bias.tolist() + [0] * added_tokens
+
+    head.bias += 1
+    assert reconfigure(model, {"masked_lm": True}, mask_token_id=4).masked_lm_head.bias.equal(head.bias)
+
+
+def test_a_language_head_that_must_start_at_random_is_named(tmp_path, caplog):
+    model = make_model("sentibert", save_encoder("bert", tmp_path / "encoder"))
+    (tmp_path / "encoder" / "model.safetensors").unlink()
+    assert reconfigure(model, {"masked_lm": True}, mask_token_id=4).config.masked_lm
+    assert "The language head starts at random. Cannot load the encoder" in caplog.text
+
+
 def test_a_hub_data_set_keeps_its_class_names(train, monkeypatch):
     features = datasets.Features(sentence=datasets.Value("string"), label=datasets.ClassLabel(names=["joy", "anger"]))
     splits = {
         name: datasets.Dataset.from_dict({"sentence": TEXTS, "label": labels}, features)
         for name, labels in {"train": [0, 1, 0, 1, 0], "test": [-1] * 5}.items()
     }
-    monkeypatch.setattr(datasets, "load_dataset", lambda *_: datasets.DatasetDict(splits))
+    monkeypatch.setattr(datasets, "load_dataset", lambda *_, **__: datasets.DatasetDict(splits))
     out = train("tracenet", "--dataset_name", "org/moods", "--do_predict")
     assert sentitrace.load(out).model.config.labels == ["joy", "anger"]
     assert len((out / "predictions.jsonl").read_text().splitlines()) == 5
