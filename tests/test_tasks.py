@@ -82,10 +82,33 @@ def test_yelp_from_the_hub_has_the_papers_sizes(monkeypatch):
     def rows(count):
         return datasets.Dataset.from_dict({"text": [f"row {n}" for n in range(count)], "label": [4] * count}, features)
 
-    monkeypatch.setattr(datasets, "load_dataset", lambda *_: {"train": rows(36_000), "test": rows(3000)})
+    monkeypatch.setattr(datasets, "load_dataset", lambda *_, **__: {"train": rows(36_000), "test": rows(3000)})
     splits = load_task("yelp5", None, SPLITS).splits
     assert [len(splits[split]) for split in SPLITS] == [32_500, 2500, 2500]
     assert splits["test"][0].label == "5 stars"
+
+
+def test_emocontext_is_read_from_the_hubs_parquet_and_not_from_its_script(tmp_path, monkeypatch):
+    """The library itself loads a folder that is laid out as each of the two branches is."""
+    branches = {None: tmp_path / "main" / "emo", "refs/convert/parquet": tmp_path / "parquet" / "emo"}
+    branches[None].mkdir(parents=True)
+    (branches[None] / "emo.py").touch()
+    classes = datasets.ClassLabel(names=["others", "happy", "sad", "angry"])
+    features = datasets.Features(text=datasets.Value("string"), label=classes)
+    for split, label in {"train": 1, "test": 3}.items():
+        folder = branches["refs/convert/parquet"] / "emo2019" / split
+        folder.mkdir(parents=True)
+        rows = {"text": [f"{split} {number}" for number in range(10)], "label": [label] * 10}
+        datasets.Dataset.from_dict(rows, features).to_parquet(folder / "0000.parquet")
+    load_dataset = datasets.load_dataset
+
+    def load_branch(name, config_name, revision=None):
+        return load_dataset(str(branches[revision]), config_name, cache_dir=str(tmp_path / "cache"))
+
+    monkeypatch.setattr(datasets, "load_dataset", load_branch)
+    monkeypatch.setattr(datasets.config, "HF_UPDATE_DOWNLOAD_COUNTS", False)
+    train, dev, test = load_task("emocontext", None, SPLITS).splits.values()
+    assert [example.label for example in train + dev + test] == ["happy"] * 10 + ["angry"] * 10
 
 
 @pytest.mark.parametrize(

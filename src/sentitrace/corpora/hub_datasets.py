@@ -20,10 +20,10 @@ def _name_classes(examples: Sequence[Example], labels: Sequence[str]) -> list[Ex
     return [replace(example, label=names.get(example.label or "")) for example in examples]
 
 
-def load_hub_dataset(name: str, config_name: str | None, columns: Columns) -> Corpus:
+def load_hub_dataset(name: str, config_name: str | None, columns: Columns, revision: str | None = None) -> Corpus:
     """Read every usual split that the data set has, keeping the names of a `ClassLabel` column."""
     try:
-        dataset = datasets.load_dataset(name, config_name)
+        dataset = datasets.load_dataset(name, config_name, revision=revision)
     except Exception as error:  # The library has no common base for its errors.
         reason = " ".join(str(error).split())
         raise FileError(f"Cannot load the data set '{name}': {reason}") from error

@@ -30,12 +30,14 @@ class Task:
         labels: Its classes. SST's are its own module's, as is its reader.
         read_folder: Reads its folder.
         hub: The Hub data set and configuration to read without a folder. Its classes are in the order of `labels`.
+        hub_revision: Its branch, if not the main one.
     """
 
     measure: str
     labels: Sequence[str] = ()
     read_folder: Callable[[Path], Splits] | None = None
     hub: tuple[str, str | None] | None = None
+    hub_revision: str | None = None
 
 
 _EMOINT = Task("mean_pearson", INTENSITIES, read_emoint)
@@ -46,14 +48,21 @@ TASKS = {
     "twitter": Task("average_recall", SIDES, read_twitter, ("cardiffnlp/tweet_eval", "sentiment")),
     "emoint": _EMOINT,
     **{f"emoint-{emotion}": _EMOINT for emotion in EMOTIONS},
-    "emocontext": Task("micro_f1", ("others", "happy", "sad", "angry"), read_emocontext, ("SemEvalWorkshop/emo", None)),
+    "emocontext": Task(
+        "micro_f1",
+        ("others", "happy", "sad", "angry"),
+        read_emocontext,
+        ("SemEvalWorkshop/emo", None),
+        # The main branch has only a script, which `datasets` does not run. The Hub keeps the script's rows here.
+        hub_revision="refs/convert/parquet",
+    ),
 }
 
 
 def _from_hub(name: str, task: Task) -> Splits:
     if task.hub is None:
         raise InputError(f"{name} cannot be downloaded. Give the folder of its files as the data directory.")
-    corpus = load_hub_dataset(*task.hub, Columns())
+    corpus = load_hub_dataset(*task.hub, Columns(), task.hub_revision)
     if corpus.labels is None or len(corpus.labels) != len(task.labels):
         raise InputError(f"{task.hub[0]} has the classes {corpus.labels}, but {name} has {len(task.labels)}.")
     names = dict(zip(corpus.labels, task.labels, strict=True))
