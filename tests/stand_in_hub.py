@@ -13,6 +13,9 @@ from urllib.parse import unquote, urlsplit
 
 WRITER = "hf_writer"
 READER = "hf_reader"
+# A fine-grained token that may only read, which its role does not show.
+NARROW = "hf_narrow"
+ROLES = {WRITER: "write", READER: "read", NARROW: "fineGrained"}
 PART_SIZE = 100 * 2**20
 
 
@@ -46,25 +49,28 @@ class Handler(BaseHTTPRequestHandler):
         token = self.headers.get("Authorization", "").removeprefix("Bearer ")
         if path.startswith("/storage/"):
             return self.storage(*path.split("/")[2:], body)
-        if token not in (WRITER, READER):
+        if token not in ROLES:
             return self.answer({"error": "Invalid credentials in Authorization header"}, 401)
         if path == "/api/whoami-v2":
-            return self.answer({"name": "me"})
+            return self.answer({"name": "me", "auth": {"accessToken": {"role": ROLES[token]}}})
         if path == "/api/validate-yaml":
             return self.answer({})
-        if self.command in ("POST", "PUT") and token != WRITER:
+        if (self.command in ("POST", "PUT") or path.endswith("/auth-check/write")) and token != WRITER:
             return self.answer({"error": "You don't have the rights"}, 403)
         if path == "/api/repos/create":
             asked = json.loads(body)
             name = f"{asked['organization']}/{asked['name']}"
+            name = f"spaces/{name}" if asked.get("type") == "space" else name
             is_private = asked.get("private", asked.get("visibility") == "private")
             self.server.repositories.setdefault(name, Repository(is_private))
             return self.answer({"url": f"{self.server.url}/{name}"})
         name, action, rest = re.fullmatch(
-            r"(?:/api/models)?/([^/]+/[^/]+?)(?:\.git)?(?:/([^/]+)/?(.*))?", path
+            r"(?:/api/models|/api)?/((?:spaces/)?[^/]+/[^/]+?)(?:\.git)?(?:/([^/]+)/?(.*))?", path
         ).groups()
         if name not in self.server.repositories:
             return self.answer({"error": "Repository not found"}, 404, X_Error_Code="RepoNotFound")
+        if action == "auth-check":
+            return self.answer({})
         return getattr(self, f"on_{action or 'revision'}")(name, self.server.repositories[name], rest, body)
 
     do_GET = do_HEAD = do_POST = do_PUT = route
@@ -113,8 +119,10 @@ class Handler(BaseHTTPRequestHandler):
         for kind, value in ((line["key"], line["value"]) for line in map(json.loads, body.splitlines())):
             if kind == "file":
                 repository.files[value["path"]] = base64.b64decode(value["content"])
+            elif kind == "deletedFile":
+                del repository.files[value["path"]]
             elif kind == "lfsFile":
-                data = b"".join(part for _, part in sorted(self.server.parts.pop(value["oid"]).items()))
+                data = b"".join(part for _, part in sorted(self.server.parts[value["oid"]].items()))
                 assert hashlib.sha256(data).hexdigest() == value["oid"]
                 repository.files[value["path"]] = data
         repository.commits += 1

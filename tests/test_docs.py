@@ -218,7 +218,8 @@ def check_export(arguments, printed):
 
 
 def check_push(arguments, printed):
-    assert {"model.safetensors", "README.md", "handler.py", "requirements.txt"} <= set(printed.split())
+    particular = {"app.py"} if "--space" in arguments else {"model.safetensors", "handler.py"}
+    assert {"README.md", "requirements.txt", *particular} <= set(printed.split())
 
 
 def check_demo(arguments, printed):

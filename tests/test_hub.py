@@ -1,4 +1,5 @@
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -6,7 +7,7 @@ from functools import partial
 
 import pytest
 from huggingface_hub import HfApi, ModelCard, RepoCard
-from stand_in_hub import READER, WRITER, serve_hub
+from stand_in_hub import NARROW, READER, WRITER, Repository, serve_hub
 from without_sentitrace import run_without_sentitrace
 
 import sentitrace
@@ -99,11 +100,59 @@ def test_a_dry_run_lists_what_a_push_uploads(command, hub, checkpoints):
 
 def test_a_model_is_public_only_when_asked(command, hub, checkpoints):
     push = partial(command, "push", checkpoints["tracenet"], "mine")
-    push()
     push("--public")
     assert not hub.repositories["me/mine"].private
     assert "is public" in push(fails=True)
-    assert hub.repositories["me/mine"].commits == 2
+    assert hub.repositories["me/mine"].commits == 1
+
+
+def test_a_private_repositorys_history_is_opened_only_by_its_owner(command, hub, checkpoints):
+    push = partial(command, "push", checkpoints["tracenet"], "org/a")
+    push()
+    repository = hub.repositories["org/a"]
+    assert "would also open its history" in push("--public", fails=True)
+    assert (repository.private, repository.commits) == (True, 1)
+    HfApi(endpoint=hub.url).update_repo_settings("org/a", private=False)
+    push("--public")
+    assert repository.commits == 2
+
+
+def test_a_push_removes_our_stale_files_and_keeps_the_users(command, hub, checkpoints):
+    push = partial(command, "push", checkpoints["tracenet"], "org/a")
+    push()
+    files = hub.repositories["org/a"].files
+    current = set(files)
+    stale = ["onnx/encoder_int8.onnx", "padding.py", "vocab.txt", "model-00001-of-00002.safetensors"]
+    users = [".gitattributes", "LICENSE", "my_script.py", "data/vocab.txt", "onnx/mine.onnx"]
+    files |= dict.fromkeys(stale + users, b"old")
+    files["auto_sentitrace.py"] += b"from .padding import pad_texts\n"
+    assert push().endswith(f"{', '.join(sorted(stale))}\n")
+    assert set(files) == current | set(users)
+    assert hub.repositories["org/a"].commits == 2
+
+
+def test_a_first_push_removes_nothing_of_another_model(command, hub, checkpoints):
+    hub.repositories["org/a"] = Repository(private=True, files={"vocab.txt": b"theirs"})
+    command("push", checkpoints["tracenet"], "org/a")
+    assert hub.repositories["org/a"].files["vocab.txt"] == b"theirs"
+
+
+def test_a_space_with_a_models_weights_is_public_only_when_asked(command, hub, checkpoints, tmp_path, monkeypatch):
+    # The shipped weights would only make this slow.
+    (tmp_path / "__init__.py").touch()
+    monkeypatch.setattr("sentitrace.hub.space._copy_package", partial(shutil.copytree, tmp_path))
+    push = partial(command, "push", checkpoints["tracenet"], "org/demo", "--space")
+    assert "private Space" in push()
+    space = hub.repositories["spaces/org/demo"]
+    assert space.private and {"app.py", "model/model.safetensors", "sentitrace/__init__.py"} <= set(space.files)
+
+    space.private = False
+    assert "is public" in push(fails=True)
+    assert space.commits == 1
+
+    space.files |= {"sentitrace/old.py": b"", "notes.md": b""}
+    command("push", "sentibert-mini", "org/demo", "--space", "--public")
+    assert set(space.files) == {"README.md", "app.py", "requirements.txt", "notes.md", "sentitrace/__init__.py"}
 
 
 @pytest.mark.parametrize(
@@ -140,9 +189,15 @@ def test_training_pushes_the_same_repository_with_its_card(command, train, hub, 
         assert {item["label"]: item["score"] for item in example["output"]} == pytest.approx(probabilities, abs=1e-3)
 
 
-def test_a_push_that_would_fail_stops_training_before_it_starts(train, hub, treebank, monkeypatch):
-    monkeypatch.setenv("HF_TOKEN", "hf_old")
-    assert "refused" in train("tracenet", "--task_name", "sst5", "--data_dir", treebank, "--push_to_hub", fails=True)
+@pytest.mark.parametrize("exists", [False, True])
+@pytest.mark.parametrize(
+    ("token", "message"), [("hf_old", "refused"), (READER, "may not write"), (NARROW, "may not write")]
+)
+def test_a_push_that_would_fail_stops_training_before_it_starts(train, hub, treebank, token, message, exists):
+    if exists:
+        hub.repositories["me/out"] = Repository(private=True)
+    options = ["--task_name", "sst5", "--data_dir", treebank, "--push_to_hub", "--hub_token", token]
+    assert message in train("tracenet", *options, fails=True)
     assert not (treebank / "out").exists()
 
 
@@ -207,7 +262,7 @@ def test_the_handler_takes_aspects_and_exact_without_the_package(command, checkp
 
 
 def test_a_space_runs_on_its_own_copy_of_the_package(command, checkpoints, tmp_path):
-    command("export", checkpoints["sentibert"], tmp_path / "space", "--space")
+    assert "holds the model's weights" in command("export", checkpoints["sentibert"], tmp_path / "space", "--space")
     assert RepoCard.load(tmp_path / "space" / "README.md").data["sdk"] == "gradio"
     assert "transformers" in (tmp_path / "space" / "requirements.txt").read_text()
     for package in TRAVELLING_PACKAGES:

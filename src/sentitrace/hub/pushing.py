@@ -1,17 +1,19 @@
 """Uploads a model to the Hub."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from huggingface_hub import CommitOperationAdd, HfApi, get_token
+from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled, RepositoryNotFoundError
 from huggingface_hub.utils import validate_repo_id
 
 from ..common.errors import InputError
 from .exporting import export_model
+from .space import export_space
+from .stale_files import our_model_files, our_space_files
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -32,6 +34,7 @@ class Upload:
     repo_id: str
     is_public: bool = False
     token: str | None = None
+    is_space: bool = False
 
     def __post_init__(self) -> None:
         try:
@@ -58,50 +61,87 @@ class Upload:
         if status == 401:
             return PermissionError("The Hub refused the token. Run `hf auth login` with a current one.")
         if status == 403:
-            return PermissionError(
-                f"The token may not write to {self.repo_id}. It needs write access, for that user or organisation."
-            )
+            return self._may_not_write()
         return OSError(f"The Hub answered {status} for {self.repo_id}: {answer.server_message or answer}")
 
+    def _may_not_write(self) -> PermissionError:
+        return PermissionError(
+            f"The token may not write to {self.repo_id}. It needs write access, for that user or organisation."
+        )
+
+    @property
+    def _repo_type(self) -> str:
+        return "space" if self.is_space else "model"
+
     def check(self) -> None:
-        """Refuse now what would fail, or expose a model, after a long export or training."""
+        """Refuse now what would fail, or expose a model, after a long export or training. Nothing is written."""
         if not (self.token or get_token()):
             raise PermissionError("Pushing needs a Hub token with write access. Run `hf auth login`, or set HF_TOKEN.")
         with self._clear_errors():
-            user = self.api.whoami()["name"]
+            user = self.api.whoami()
             if "/" not in self.repo_id:
-                self.repo_id = f"{user}/{self.repo_id}"
+                self.repo_id = f"{user['name']}/{self.repo_id}"
+            if user.get("auth", {}).get("accessToken", {}).get("role") == "read":
+                raise self._may_not_write()
             try:
-                self.was_private = self.api.model_info(self.repo_id).private
+                is_private = self.api.repo_info(self.repo_id, repo_type=self._repo_type).private
             except RepositoryNotFoundError:
-                self.was_private = None
-        if self.was_private is False and not self.is_public:
+                return
+            self.api.auth_check(self.repo_id, repo_type=self._repo_type, write=True)
+        if not is_private and not self.is_public:
             raise InputError(
                 f"{self.repo_id} is public, so this model would be too. To push all the same, give --public, or in "
                 "training --hub_private_repo false."
             )
+        if is_private and self.is_public:
+            raise InputError(
+                f"{self.repo_id} is private, and making it public would also open its history, with every model that "
+                "was ever pushed to it. Push to a new name, or first open it yourself: "
+                f"hf repos settings {self.repo_id} --repo-type {self._repo_type} --public"
+            )
+
+    def create(self) -> str:
+        """Make the repository if it is new, which alone shows that a fine-grained token may. Returns its address."""
+        with self._clear_errors():
+            return self.api.create_repo(
+                self.repo_id,
+                private=not self.is_public,
+                repo_type=self._repo_type,
+                space_sdk="gradio" if self.is_space else None,
+                exist_ok=True,
+            )
 
     def push(self, model: str, revision: str | None = None, *, dry_run: bool = False) -> str:
-        """Export the model and upload it in one commit. Returns what to tell the user."""
+        """Export the model, or the demo with it, and upload that in one commit. Returns what to tell the user."""
         if not dry_run:
             self.check()
         audience = "public" if self.is_public else "private"
+        place = f"the {audience} {'Space' if self.is_space else 'repository'}"
         with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch, "model")
-            export_model(model, folder, revision, self.repo_id)
-            paths = sorted(folder.iterdir())
+            folder = Path(scratch, "export")
+            if self.is_space:
+                export_space(model, folder, revision)
+            else:
+                export_model(model, folder, revision, self.repo_id)
+            paths = sorted(path for path in folder.rglob("*") if path.is_file())
+            files = {path.relative_to(folder).as_posix(): path for path in paths}
             if dry_run:
-                lines = [f"{path.stat().st_size:>15,}  {path.name}" for path in paths]
-                return "\n".join([f"Would push these to the {audience} repository {self.repo_id}:", *lines])
-            url = self._commit(paths)
-        return f"Pushed {len(paths)} files to the {audience} repository {url}"
+                lines = [f"{path.stat().st_size:>15,}  {name}" for name, path in files.items()]
+                return "\n".join([f"Would push these to {place} {self.repo_id}:", *lines])
+            url = self.create()
+            removed = self._commit(files)
+        summary = f"Pushed {len(files)} files to {place} {url}"
+        return f"{summary}\nRemoved what an earlier push left: {', '.join(removed)}" if removed else summary
 
-    def _commit(self, paths: list[Path]) -> str:
-        """Upload the files, and return the repository's address."""
-        operations = [CommitOperationAdd(path.name, path) for path in paths]
+    def _commit(self, files: Mapping[str, Path]) -> list[str]:
+        """Upload the files in place of those of any earlier push. Returns the names of the ones that are removed."""
         with self._clear_errors():
-            url = self.api.create_repo(self.repo_id, private=not self.is_public, exist_ok=True)
-            self.api.create_commit(self.repo_id, operations, commit_message="Upload the model with sentitrace")
-            if self.is_public and self.was_private:
-                self.api.update_repo_settings(self.repo_id, private=False)
-        return url
+            present = self.api.list_repo_files(self.repo_id, repo_type=self._repo_type)
+            ours = our_space_files(present) if self.is_space else our_model_files(self.api, self.repo_id, present)
+            stale = sorted(ours - files.keys())
+            operations: list[CommitOperation] = [CommitOperationAdd(name, path) for name, path in files.items()]
+            operations += map(CommitOperationDelete, stale)
+            self.api.create_commit(
+                self.repo_id, operations, commit_message="Upload the model with sentitrace", repo_type=self._repo_type
+            )
+        return stale

@@ -34,6 +34,8 @@ def run_training(argv: Sequence[str]) -> None:
     current, data = _prepare(options)
     check_head_data(run, current, data)
     remove_outdated_heads(options, current.model, learns_opinions=bool(data.marked))
+    if upload is not None and run.should_save:
+        upload.create()
 
     if run.do_train:
         current = train_model(options, current, data)
