@@ -268,7 +268,7 @@ def export(
 ) -> None:
     """Write a model as a complete Hub repository, which loads without sentitrace."""
     if space and onnx:
-        raise InputError("A Space holds no weights, so --onnx does not go with --space.")
+        raise InputError("A Space runs on torch, so --onnx does not go with --space.")
     from ..hub.exporting import export_model
     from ..hub.space import export_space
 
@@ -278,6 +278,8 @@ def export(
     else:
         export_model(model, directory, revision, with_onnx=onnx)
     print(f"Wrote {printable(str(directory))}")
+    if space and (directory / "model").exists():
+        print("It holds the model's weights, which `hf upload` makes public. `sentitrace push --space` does not.")
 
 
 @app.command()
@@ -285,6 +287,7 @@ def push(
     model: ModelArgument,
     repo_id: Annotated[str, typer.Argument(help="The repository, as in org/name.")],
     public: Annotated[bool, typer.Option("--public", help="Let anyone see it. By default it is private.")] = False,
+    space: Annotated[bool, typer.Option("--space", help="Push the demo as a Space, with this model first.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the files, and upload nothing.")] = False,
     revision: RevisionOption = None,
 ) -> None:
@@ -292,7 +295,8 @@ def push(
     from ..hub.pushing import Upload
 
     _quieten()
-    print(Upload(repo_id, public).push(model, revision, dry_run=dry_run))
+    summary = Upload(repo_id, public, is_space=space).push(model, revision, dry_run=dry_run)
+    print(*map(printable, summary.splitlines()), sep="\n")
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []})
