@@ -6,16 +6,16 @@ from transformers import PreTrainedModel, initialization
 
 _FINGERPRINT_SIZE = 1024
 # These layers take no part in a prediction.
-_BYSTANDERS = ("effect_head.", "opinion_head.", "masked_lm_head.")
+_BYSTANDERS = {"effect_head", "opinion_head", "masked_lm_head"}
 
 
 def sample_weights(tensors: list[torch.Tensor]) -> torch.Tensor:
-    """Two values of each tensor, sorted so that the tensors' order does not matter."""
+    """Two values of each tensor, sorted so that the tensors' order does not matter. One copy leaves the device."""
     samples = []
     for tensor in tensors:
         flat = tensor.detach().flatten()
-        samples.append(flat[:: (len(flat) + 1) // 2].float().cpu())
-    return torch.cat(samples).sort().values
+        samples.append(flat[:: (len(flat) + 1) // 2].float())
+    return torch.cat(samples).cpu().sort().values
 
 
 def fingerprint(model: PreTrainedModel) -> torch.Tensor:
@@ -24,7 +24,8 @@ def fingerprint(model: PreTrainedModel) -> torch.Tensor:
     Any training changes them, whichever loop does it. They are copies rather than sums, so a change of precision
     rounds the stored ones just as it rounds the weights.
     """
-    tensors = [tensor for name, tensor in model.named_parameters() if not name.startswith(_BYSTANDERS)]
+    # A wrapper, such as that of `torch.compile`, puts a name of its own before every other.
+    tensors = [tensor for name, tensor in model.named_parameters() if _BYSTANDERS.isdisjoint(name.split("."))]
     # Multiples of 1/64 are exact in half precision.
     places = (torch.tensor(model.config.label_values or []) * 64).round() / 64
     return _at_fixed_size(torch.cat([places, sample_weights(tensors)]))

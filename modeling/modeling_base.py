@@ -93,6 +93,12 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         self.effect_head = EffectHead(config) if config.effect_head_size else None
         self.opinion_head = OpinionHead(config) if config.opinion_head_size else None
 
+    def post_init(self) -> None:
+        """Also have `device_map="auto"` keep the model on one GPU if it fits, and never split a head."""
+        heads = [layer for layer in self.children() if layer is not self.encoder and list(layer.children())]
+        self._no_split_modules = {type(module).__name__ for module in (self, *heads)}
+        super().post_init()
+
     @classmethod
     def from_encoder(cls, name: str | os.PathLike[str], *, preset: str | None = None, **kwargs: Any) -> Self:
         """Put untrained layers on a pretrained encoder. The model is in eval mode, as after `from_pretrained`.
@@ -246,4 +252,5 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
                 **inputs, attention_mask=batch.attention_mask, output_hidden_states=True, return_dict=True
             )
         states = (*output.hidden_states[:-1], output.last_hidden_state)
-        return tuple(layer.to(self.dtype) for layer in states) if is_halved else states
+        # Not `self.dtype`, which reads the parameters: a replica of `DataParallel` has none.
+        return tuple(layer.to(self.classifier.weight.dtype) for layer in states) if is_halved else states

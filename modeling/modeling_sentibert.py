@@ -226,7 +226,8 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         if batch.node_spans is None or batch.node_children is None:
             return best_trees(span_logits, batch)
         is_given = (span_widths(batch.node_spans) > 0).any(-1)[:, None, None]
-        if is_given.all():
+        # `DataParallel` joins its replicas' outputs, so each must leave room for another's parse.
+        if is_given.all() and not getattr(self, "_is_replica", False):
             return batch.node_spans, batch.node_children
         spans, children = best_trees(span_logits, batch)
         count = max(spans.shape[1], batch.node_spans.shape[1])

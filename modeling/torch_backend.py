@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from transformers import PreTrainedModel
 
+from ..common.errors import InputError
 from ..configuration.configuration_base import SentiTraceConfig
 from ..inference.backend import ModelInfo, OpinionOutput, TreeOutput, WindowOutput
 from ..inference.notices import STALE_EFFECTS, STALE_OPINIONS
@@ -59,6 +60,7 @@ class TorchBackend:
     def info(self) -> ModelInfo:
         """What the model is and can give now."""
         model, config = self.model, self.model.config
+        _check_on_one_device(model)
         has_effects = model.effect_head is not None and model.effect_head.fits(model)
         has_opinions = model.opinion_head is not None and model.opinion_head.fits(model)
         notices = model._notices()
@@ -113,6 +115,16 @@ class TorchBackend:
                 tensors["effects"] = model.effect_head(states, tensors["probabilities"], batch.word_mask)
         arrays = {name: _to_numpy(tensor) for name, tensor in tensors.items()}
         return [_window_output(window, arrays, row) for row, window in enumerate(windows)]
+
+
+def _check_on_one_device(model: PreTrainedModel) -> None:
+    """Refuse a model that a `device_map` has split. Weights that it has offloaded are on the meta device."""
+    devices = {parameter.device for parameter in model.parameters()}
+    if len(devices) > 1 or model.device.type == "meta":
+        raise InputError(
+            "Explaining needs the whole model on one device, but this one is split or offloaded. Load it with one "
+            'device as its device_map, such as "cuda:0" or "cpu".'
+        )
 
 
 def _opinion_tensors(logits: OpinionLogits) -> dict[str, torch.Tensor]:
