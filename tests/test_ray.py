@@ -7,6 +7,7 @@ from itertools import product
 
 import psutil
 import pytest
+import torch
 from nearly import nearly
 from tiny import TEXTS
 
@@ -81,7 +82,20 @@ def test_a_bad_address_is_refused_at_once(command, checkpoints, tmp_path):
     ],
 )
 def test_workers_fit_the_cluster_and_the_job(choice, resources, plan):
-    assert RayEngine(ModelChoice("any", **choice), 32)._plan(resources, chunks=20) == plan
+    assert RayEngine(ModelChoice("any", **choice), 32, "auto")._plan(resources, chunks=20) == plan
+
+
+@pytest.mark.parametrize(("usable", "plan"), [(None, (8, False)), (torch.device("mps"), (1, True))], ids=str)
+def test_a_local_ray_counts_only_gpus_that_torch_can_use(monkeypatch, usable, plan):
+    monkeypatch.setattr("torch.accelerator.current_accelerator", lambda check_available: usable)
+    assert RayEngine(ModelChoice("any"), 32)._plan({"CPU": 8, "GPU": 1, "memory": 2**40}, chunks=20) == plan
+
+
+@pytest.mark.parametrize(("asked", "given"), [(None, None), ("mps", "mps"), ("cuda:1", "cuda"), ("cpu:0", "cpu")])
+def test_a_worker_gets_the_kind_of_device_that_was_asked_for(asked, given):
+    engine = RayEngine(ModelChoice("any", asked), 32, "auto")
+    _, on_gpu = engine._plan({"CPU": 8, "GPU": 2}, chunks=20)
+    assert engine._worker_choice(on_gpu).device == given
 
 
 def test_workers_that_could_never_start_are_refused():

@@ -15,7 +15,7 @@ import torch
 from ..common.errors import InputError
 from ..extras import require
 from ..inference.explainer import Explainer
-from ..loading.choice import ModelChoice
+from ..loading.choice import ModelChoice, find_device
 from ..loading.models import SHIPPED
 from .progress_file import as_lines
 from .ray_cluster import check_reachable, ray_cluster
@@ -93,10 +93,17 @@ class RayEngine:
                 cause = str(error).strip().partition("\n")[0]
                 raise OSError(_FAILURE + cause) from error
 
+    @property
+    def _device_type(self) -> str | None:
+        """The device that was asked for, without its index: Ray gives each worker a GPU of its own."""
+        return None if self.choice.device is None else torch.device(self.choice.device).type
+
     def _uses_gpus(self, resources: Mapping[str, float]) -> bool:
-        if self.choice.device:
-            return str(self.choice.device) != "cpu"
-        return self.choice.backend == "torch" and resources.get("GPU", 0) > 0
+        if self._device_type is not None:
+            return self._device_type != "cpu"
+        # Ray counts GPUs that torch may not be built for. Only this machine's torch can be asked.
+        is_usable = self.address is not None or find_device(None).type != "cpu"
+        return self.choice.backend == "torch" and resources.get("GPU", 0) > 0 and is_usable
 
     def _plan(self, resources: Mapping[str, float], chunks: int) -> tuple[int, bool]:
         """The number of workers, and whether each has a GPU."""
@@ -114,11 +121,11 @@ class RayEngine:
         return min(workers, chunks), on_gpu
 
     def _worker_choice(self, on_gpu: bool) -> ModelChoice:
-        """The model as a worker must ask for it, from another working directory."""
+        """The model as a worker must ask for it, from another working directory. Left open, it finds its device."""
         name = self.choice.name
         if name not in SHIPPED and Path(name).is_dir():
             name = Path(name).resolve()
-        return replace(self.choice, name=name, device="cuda" if on_gpu else "cpu")
+        return replace(self.choice, name=name, device=self._device_type if on_gpu else "cpu")
 
     def _explain(self, rows: list[dict[str, str]], terms: Sequence[str]) -> Generator[bytes, None, None]:
         import ray.data
