@@ -26,6 +26,9 @@ def _without_load_report() -> Iterator[None]:
 def load_encoder(auto_class: type[AutoModel], name: str | os.PathLike[str], **kwargs: Any) -> PreTrainedModel:
     """Load `name` with an Auto class: in float32, from safetensors and without remote code, unless told otherwise."""
     kwargs = {"dtype": torch.float32, "use_safetensors": True, "trust_remote_code": False} | kwargs
+    if kwargs.get("local_files_only"):
+        # The Auto classes look for a PEFT adapter on the Hub unless they are told this twice.
+        kwargs["adapter_kwargs"] = {"local_files_only": True}
     try:
         with _without_load_report():
             model, report = auto_class.from_pretrained(name, output_loading_info=True, **kwargs)

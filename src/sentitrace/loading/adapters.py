@@ -9,11 +9,13 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedTokenizerBase
+from transformers import AutoConfig, AutoModel, PreTrainedTokenizerBase
 
 from ..common.errors import InputError
 from ..modeling.modeling_base import SentiTracePreTrainedModel
 from ..modeling.pretrained_encoder import load_encoder
+from .offline import is_cached_and_unreachable
+from .stored_tokenizer import load_tokenizer
 
 ADAPTER_FILE = "adapter.safetensors"
 
@@ -39,10 +41,10 @@ def load_adapter(
 ) -> tuple[SentiTracePreTrainedModel, PreTrainedTokenizerBase]:
     """Fetch an adapter's base encoder and merge the two. Returns an ordinary model and its tokenizer."""
     config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-    encoder = load_encoder(AutoModel, config.encoder_name, revision=config.encoder_revision)
-    tokenizer = AutoTokenizer.from_pretrained(
-        config.encoder_name, revision=config.encoder_revision, trust_remote_code=False
-    )
+    base, revision = config.encoder_name, config.encoder_revision
+    is_offline = is_cached_and_unreachable(base, revision)
+    encoder = load_encoder(AutoModel, base, revision=revision, local_files_only=is_offline)
+    tokenizer = load_tokenizer(base, revision, is_offline)
     config.text_config = encoder.config
     model = model_class(config, encoder)
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from safetensors import SafetensorError
-from transformers import AutoTokenizer, PreTrainedConfig, PreTrainedTokenizerBase
+from transformers import PreTrainedConfig, PreTrainedTokenizerBase
 from transformers.utils import cached_file
 
 from ..common.errors import FileError, InputError, MissingFileError
@@ -13,6 +13,8 @@ from ..modeling.modeling_plain import PlainForSequenceClassification
 from ..modeling.modeling_sentibert import SentiBertForPhraseClassification
 from ..modeling.modeling_tracenet import TraceNetForSequenceClassification
 from .adapters import ADAPTER_FILE, load_adapter
+from .offline import is_cached_and_unreachable
+from .stored_tokenizer import load_tokenizer
 
 MODEL_CLASSES: dict[str, type[SentiTracePreTrainedModel]] = {
     "plain": PlainForSequenceClassification,
@@ -32,6 +34,7 @@ def stored_file(name: str | os.PathLike[str], file: str, revision: str | None = 
         name,
         file,
         revision=revision,
+        local_files_only=is_cached_and_unreachable(name, revision),
         _raise_exceptions_for_missing_entries=False,
         _raise_exceptions_for_connection_errors=False,
     )
@@ -46,8 +49,10 @@ def stored_model_type(name: str | os.PathLike[str], revision: str | None = None)
         raise InputError(f"'{name}' is a LoRA checkpoint, which only resumes training. Use the run's output folder.")
     if not path.is_dir() and (path.exists() or path.is_absolute() or str(name).startswith(".")):
         raise MissingFileError(f"There is no model folder at '{name}'. {choices}")
+    source = path if path.is_dir() else name
+    is_offline = is_cached_and_unreachable(source, revision)
     try:
-        config, _ = PreTrainedConfig.get_config_dict(path if path.is_dir() else name, revision=revision)
+        config, _ = PreTrainedConfig.get_config_dict(source, revision=revision, local_files_only=is_offline)
     except (OSError, ValueError) as error:
         raise FileError(f"Cannot load '{name}'. {choices} The cause: {str(error).splitlines()[0]}") from error
     if "model_type" not in config:
@@ -73,26 +78,15 @@ def load_model(
             f"'{name}' is a {model_type} model, not a TraceNet or SentiBERT checkpoint. `sentitrace train` makes one "
             "from a pretrained encoder."
         )
+    is_offline = is_cached_and_unreachable(source, revision)
     try:
         if Path(source, ADAPTER_FILE).is_file():
             return load_adapter(MODEL_CLASSES[model_type], Path(source))
         model, report = MODEL_CLASSES[model_type].from_pretrained(
-            source, revision=revision, use_safetensors=True, output_loading_info=True
+            source, revision=revision, local_files_only=is_offline, use_safetensors=True, output_loading_info=True
         )
     except SafetensorError as error:
         raise FileError(f"The weights of '{name}' are damaged: {error}") from error
     if missing := sorted(report["missing_keys"]):
         raise FileError(f"'{name}' lacks {len(missing)} of its weights, such as {missing[0]}.")
-    return model, _load_tokenizer(source, revision)
-
-
-def _load_tokenizer(name: str | os.PathLike[str], revision: str | None) -> PreTrainedTokenizerBase:
-    no_tokenizer = MissingFileError(f"'{name}' has no tokenizer. Save one with processor.save_pretrained(folder).")
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
-    except ValueError as error:
-        raise no_tokenizer from error
-    # Without their files, some tokenizers load all the same, and know only the special tokens.
-    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
-        raise no_tokenizer
-    return tokenizer
+    return model, load_tokenizer(source, revision, is_offline)

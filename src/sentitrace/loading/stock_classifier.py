@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
+from transformers import AutoModelForSequenceClassification, PreTrainedModel, PreTrainedTokenizerBase
 
 from ..common.errors import InputError
 from ..configuration.configuration_plain import PlainConfig
@@ -11,6 +11,8 @@ from ..inference.backend import ModelInfo, WindowOutput
 from ..modeling.pretrained_encoder import load_encoder
 from ..modeling.torch_backend import batch_tokens, predicting, window_inputs
 from ..tokenization_tree.windows import Window
+from .offline import is_cached_and_unreachable
+from .stored_tokenizer import load_tokenizer
 
 _LONGEST_WINDOW = 512
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids")
@@ -64,10 +66,11 @@ def load_stock_classifier(
     name: str, revision: str | None, device: torch.device
 ) -> tuple[StockBackend, PreTrainedTokenizerBase]:
     """A classifier's backend and its tokenizer, from safetensors and without remote code."""
-    model = load_encoder(AutoModelForSequenceClassification, name, revision=revision)
+    is_offline = is_cached_and_unreachable(name, revision)
+    model = load_encoder(AutoModelForSequenceClassification, name, revision=revision, local_files_only=is_offline)
     if not any("ForSequenceClassification" in kind for kind in model.config.architectures or ()):
         raise InputError(f"'{name}' is not a trained classifier. `sentitrace train` makes one from an encoder.")
-    tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
+    tokenizer = load_tokenizer(name, revision, is_offline)
     if not tokenizer.is_fast:
         raise InputError(f"Words are aligned by offsets, which the tokenizer of '{name}' lacks.")
     return StockBackend(model.to(device), tokenizer), tokenizer
