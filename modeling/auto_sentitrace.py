@@ -1,12 +1,14 @@
 """The entry module of a checkpoint's code: every `auto_map` entry points here.
 
 It imports every travelling module directly. That is the list of files which a checkpoint carries, and some
-versions of transformers fetch only an entry module's direct imports.
+versions of transformers fetch only an entry module's direct imports. `check_transformers` must come before any
+other module that imports transformers.
 """
 
 # ruff: noqa: F401
 from ..common.errors import InputError
 from ..common.label_values import label_number
+from ..configuration.check_transformers import OLDEST_TRANSFORMERS
 from ..configuration.checkpoint_code import write_checkpoint_code
 from ..configuration.configuration_base import SentiTraceConfig
 from ..configuration.configuration_plain import PlainConfig

@@ -30,6 +30,15 @@ for kind, folder in data["folders"].items():
         "batched": explain(data["texts"], batch_size=len(data["texts"])),
     }
 """
+LOAD_ON_VERSION_4 = """
+from transformers import AutoConfig
+# Version 4 lacks this name, so the check must come before any module that imports it.
+sys.modules["transformers"]._class_to_module.pop("PreTrainedConfig")
+try:
+    result = AutoConfig.from_pretrained(data, trust_remote_code=True).model_type
+except ImportError as error:
+    result = str(error)
+"""
 
 
 def test_checkpoints_load_and_save_again_without_the_package(checkpoints, tmp_path):
@@ -49,6 +58,15 @@ def test_checkpoints_load_and_save_again_without_the_package(checkpoints, tmp_pa
         assert len(remote["options"]["aspects"]) == len(aspects[kind])
         for file in folder.glob("*.py"):
             assert (tmp_path / kind / file.name).read_text() == file.read_text()
+
+
+def test_a_checkpoint_says_that_transformers_is_too_old(checkpoints, tmp_path):
+    # The process starts in this folder, so it finds this record before that of the real transformers.
+    (tmp_path / "transformers-4.51.0.dist-info").mkdir()
+    (tmp_path / "transformers-4.51.0.dist-info" / "METADATA").write_text("Name: transformers\nVersion: 4.51.0\n")
+    message = run_without_sentitrace(LOAD_ON_VERSION_4, str(checkpoints["tracenet"]), tmp_path)
+    assert "transformers>=5.4.0 is required" in message
+    assert "found transformers==4.51.0" in message
 
 
 def test_the_custom_pipeline_agrees_with_load(checkpoint, tmp_path_factory, monkeypatch, caplog):
