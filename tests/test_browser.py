@@ -185,7 +185,7 @@ def test_the_sheet_and_the_text_column_are_shown_and_can_be_changed(demo, tmp_pa
     book.save(tmp_path / "My survey (2).xlsx")
     upload(demo, tmp_path / "My survey (2).xlsx")
     about, column = demo.locator("#about-file"), demo.get_by_label("Text column", exact=True)
-    expect(about.locator("p")).to_have_text("My survey (2).xlsx: reading the longest sheet, 'Sheet', and not 'June'.")
+    expect(about.locator("p")).to_have_text("My survey (2).xlsx: reading the sheet 'Sheet', and not 'June'.")
     expect(column).to_have_value("review")
     choose(demo, "Sheet", "June")
     expect(about).to_contain_text("taken for a title")
@@ -194,6 +194,12 @@ def test_the_sheet_and_the_text_column_are_shown_and_can_be_changed(demo, tmp_pa
     button(demo, "Score").click()
     assert [(row["disliked"], row["polarity"]) for row in scored_rows(demo)][1:] == [("the din", "0.0")]
     expect(demo.locator("#status")).to_contain_text("with the text in the column 'disliked'")
+    choose(demo, "More text columns", "liked")
+    demo.keyboard.press("Escape")
+    expect(demo.locator("#results a")).to_have_count(0)
+    button(demo, "Score").click()
+    first = scored_rows(demo)[0]
+    assert float(first["disliked_polarity"]) < 0 < float(first["liked_polarity"])
 
 
 def test_a_refusal_stays_on_the_page_and_names_the_users_file(demo, tmp_path):

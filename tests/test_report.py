@@ -28,7 +28,7 @@ ROWS = [
 
 def roles_of(group_by=(), polarities=None, **columns):
     rows = [("", dict(zip(columns, cells, strict=True))) for cells in zip(*columns.values(), strict=True)]
-    return find_roles(Table("a.csv", list(columns), rows.__iter__), "text", group_by, polarities or [0] * len(rows))
+    return find_roles(Table("a.csv", list(columns), rows.__iter__), ["text"], group_by, polarities or [0] * len(rows))
 
 
 def embedded(page, name):
@@ -139,7 +139,7 @@ def test_the_page_is_made_again_with_other_groups_and_themes(command, tmp_path):
         ("sentiment", ["mine", ""]),
     ]
     assert [theme["name"] for theme in about["themes"]] == ["Hardware", "overall", "connectivity"]
-    assert (about["file"], about["column"], about["model"]) == ("reviews.csv", "review", "written-model")
+    assert (about["file"], about["columns"], about["model"]) == ("reviews.csv", ["review"], "written-model")
 
 
 @pytest.mark.parametrize("name", ["sentibert.jsonl", "tracenet.parquet"])
@@ -148,7 +148,7 @@ def test_a_released_file_makes_a_page_that_says_what_it_lacks(command, tmp_path,
     assert "3 rows" in command("report", RELEASED / name, "-o", page, "--group-by", "opinions")
     about = embedded(page, "about")
     assert "earlier release, which stored no opinions" in about["whyNoOpinions"] in caplog.text
-    assert (about["column"], about["ratings"], about["groupings"][0]["values"]) == ("review", [5, 3, 1], ["mine"])
+    assert (about["columns"], about["ratings"], about["groupings"][0]["values"]) == (["review"], [5, 3, 1], ["mine"])
     assert [len(sentences) for sentences in embedded(page, "details").values()] == [1, 2]
     error = command("report", RELEASED / name, "-o", page, "--opinions", tmp_path / "a.csv", fails=True)
     assert "--opinions needs opinions" in error

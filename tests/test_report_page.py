@@ -386,6 +386,19 @@ def test_the_view_downloads_as_csv_in_which_a_formula_stays_text(show):
     assert downloaded(page, page.locator("#drawer").get_by_role("button", name="Download CSV")) == [second]
 
 
+def test_several_text_columns_are_counted_filtered_and_downloaded(show):
+    rows = [{"pros": "@A1+1 speaker good", "cons": "wifi poor"}] * 2 + [{"pros": "@cook good", "cons": "-e1 poor"}]
+    page = show(rows, text_column=["pros", "cons"])
+    expect(page.locator("#source")).to_contain_text("The columns “pros” and “cons”")
+    expect(page.locator("#total")).to_have_text("6 texts")
+    expect(page.locator("#page").get_by_text("2 cells have this text")).to_have_count(4)
+    saved = [(row["row"], row["text column"], row["text"]) for row in downloaded(page, page.locator("#download"))]
+    assert saved[3:] == [("2", "cons", "wifi poor"), ("3", "pros", "@cook good"), ("3", "cons", "'-e1 poor")]
+    assert saved[0][2] == "'@A1+1 speaker good"
+    page.get_by_label("text column", exact=True).select_option(label="cons")
+    expect(page.locator("#total")).to_have_text("3 texts")
+
+
 def test_search_matches_whole_words_across_apostrophes_accents_and_hyphens(show):
     texts = [
         "I can’t hear",

@@ -1,11 +1,15 @@
 """Opinion words, which SentiBERT masks more often than others."""
 
+import json
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..common.errors import InputError, MissingFileError
+
+logger = logging.getLogger(__name__)
 
 _HOW_TO_GET = (
     "Install NLTK's copy of SentiWordNet with `pip install nltk && python -m nltk.downloader sentiwordnet`, or give "
@@ -24,10 +28,12 @@ def _nltk_sentiwordnet() -> bytes:
         raise MissingFileError(f"Opinion words need a lexicon, and none is at hand. {_HOW_TO_GET}") from None
 
 
-def _decode(data: bytes) -> str:
+def _decode(data: bytes, source: object) -> str:
+    """Unicode in any form. No detector travels with a checkpoint, and Hu and Liu's well-known list is Latin-1."""
     try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
+        logger.warning("%s is not Unicode, so it is read as Latin-1. If it is not that, save it as UTF-8.", source)
         return data.decode("latin-1")
 
 
@@ -51,9 +57,9 @@ def load_opinion_words(source: str | os.PathLike[str] | Iterable[str]) -> frozen
     if not isinstance(source, str | os.PathLike):
         words = source
     elif Path(source).is_file():
-        words = _terms(_decode(Path(source).read_bytes()).splitlines())
+        words = _terms(_decode(Path(source).read_bytes(), source).splitlines())
     elif source == "sentiwordnet":
-        words = _terms(_decode(_nltk_sentiwordnet()).splitlines())
+        words = _terms(_decode(_nltk_sentiwordnet(), source).splitlines())
     else:
         raise MissingFileError(f"There is no lexicon at {source}. {_HOW_TO_GET}")
     found = frozenset(word.strip().lower() for word in words)

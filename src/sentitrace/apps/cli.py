@@ -23,11 +23,14 @@ from .options import (
     BackendOption,
     BatchSizeOption,
     DeviceOption,
+    EncodingOption,
     Engine,
     GroupByOption,
+    HeaderOption,
     ModelArgument,
     OpinionsOption,
     RevisionOption,
+    SheetOption,
     ThemesOption,
 )
 
@@ -115,15 +118,22 @@ def explain(
 
 @app.command()
 def predict(
-    file: Annotated[
-        Path,
+    files: Annotated[
+        list[Path],
         typer.Argument(
-            help='CSV, TSV, Excel, JSON, JSON Lines, Parquet or lines, or a folder of them. "-" reads stdin.'
+            metavar="FILE...",
+            help='CSV, TSV, Excel, JSON, JSON Lines, Parquet or lines: one, several or a folder. "-" reads stdin.',
         ),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .tsv, .xlsx, .jsonl or .parquet file.")],
     model: Annotated[str, typer.Option(help=MODEL_HELP)] = DEFAULT_MODEL,
-    text_column: Annotated[str | None, typer.Option(help="The text's column, if it is not plain.")] = None,
+    text_columns: Annotated[
+        list[str] | None,
+        typer.Option("--text-column", metavar="COLUMN", help="The text's column, if it is not plain; repeatable."),
+    ] = None,
+    sheet: SheetOption = None,
+    encoding: EncodingOption = None,
+    header: HeaderOption = None,
     aspects: AspectOption = None,
     report: Annotated[Path | None, typer.Option(metavar="PAGE.html", help="Also write a report.")] = None,
     group_by: GroupByOption = None,
@@ -145,7 +155,18 @@ def predict(
     from ..prediction.job import PredictionJob
 
     job = PredictionJob(
-        file, output, text_column, aspects or [], report, group_by or [], opinions, themes, model_name=model
+        files,
+        output,
+        text_columns,
+        aspects or [],
+        report,
+        group_by or [],
+        opinions,
+        themes,
+        sheet=sheet,
+        model_name=model,
+        encoding=encoding,
+        has_header=header,
     )
     if engine is Engine.RAY:
         from ..loading.choice import ModelChoice
@@ -209,6 +230,9 @@ def evaluate(
     file: Annotated[Path | None, typer.Option(help="A labelled table, or a Penn tree file.")] = None,
     text_column: Annotated[str | None, typer.Option(help="The file's text column.")] = None,
     label_column: Annotated[str | None, typer.Option(help="The file's label column.")] = None,
+    sheet: SheetOption = None,
+    encoding: EncodingOption = None,
+    header: HeaderOption = None,
     analysis: Annotated[bool, typer.Option("--analysis", help="Also bin phrases by difficulty and negation.")] = False,
     attacks: Annotated[bool, typer.Option("--attacks", help="Also score under TraceNet's eight attacks.")] = False,
     against: Annotated[str | None, typer.Option(metavar="MODEL", help="A model to compare with, by t-test.")] = None,
@@ -239,7 +263,7 @@ def evaluate(
         data_dir,
         split,
         file,
-        Columns(text_column, label_column),
+        Columns(text_column, label_column, sheet, encoding, header),
         analysis=analysis,
         attacks=attacks,
         against=against,

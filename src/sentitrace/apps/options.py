@@ -39,4 +39,9 @@ OpinionsOption = Annotated[
 ThemesOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A TOML file that names, merges or hides themes.")
 ]
+SheetOption = Annotated[str | None, typer.Option(help="A workbook's sheet. By default, the one with the prose.")]
+EncodingOption = Annotated[str | None, typer.Option(help="Such as utf-8 or cp1250. By default, it is detected.")]
+HeaderOption = Annotated[
+    bool | None, typer.Option("--header/--no-header", help="Whether the first row names the columns, if not plain.")
+]
 RevisionOption = Annotated[str | None, typer.Option(help="The branch, tag or commit of a Hub model.")]

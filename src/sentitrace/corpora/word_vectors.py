@@ -5,16 +5,19 @@ import gzip
 import re
 import zlib
 from collections.abc import Container, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from ..common.errors import InputError, MissingFileError
+from ..tables.decoding import guess_encoding
 
 # These files put the commonest words first. Of the rest, only those that are asked for are kept.
 COMMONEST_WORDS = 50_000
 MAX_LINE_BYTES = 2**20
+_SAMPLED_WORDS = 10_000
 _GZIP_MAGIC = b"\x1f\x8b"
 _HEADER = re.compile(rb"\s*\d+\s+(\d{1,9})")
 
@@ -32,6 +35,12 @@ def _lines(path: Path) -> Iterator[tuple[int, bytes]]:
             raise InputError(f"{path}: the compressed file is damaged ({error}).") from None
 
 
+def _encoding(path: Path) -> str:
+    """It is told from the words alone, since the numbers would drown them."""
+    words = [line.split(None, 1)[0] for _, line in islice(_lines(path), _SAMPLED_WORDS)]
+    return guess_encoding(b" ".join(word for word in words if not word.isascii()), path)
+
+
 def _vector(cells: Sequence[bytes], width: int) -> np.ndarray | None:
     """None, unless the cells are `width` finite numbers."""
     try:
@@ -46,6 +55,7 @@ def read_word_vectors(path: Path, wanted: Container[str] = ()) -> tuple[list[str
     if not path.is_file():
         raise MissingFileError(f"{path}: there is no such file of word vectors.")
     vectors: dict[str, np.ndarray] = {}
+    encoding = _encoding(path)
     width = 0
     for number, line in _lines(path):
         if not width:
@@ -55,7 +65,7 @@ def read_word_vectors(path: Path, wanted: Container[str] = ()) -> tuple[list[str
             width = max(len(line.split()) - 1, 1)
         # A few of GloVe's words contain spaces, so the numbers are counted from the right.
         name, *cells = line.rsplit(None, width)
-        word = name.decode(errors="replace")
+        word = name.decode(encoding, errors="replace")
         is_unwanted = len(vectors) >= COMMONEST_WORDS and word not in wanted
         if word in vectors or (is_unwanted and len(cells) == width):
             continue

@@ -1,8 +1,10 @@
 """Guards the files that a job writes: never the input, never by two runs at once, and never half a result."""
 
 import os
+import shutil
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import combinations
 from pathlib import Path
 
@@ -11,6 +13,8 @@ from filelock import FileLock, Timeout
 from ..common.errors import InputError
 from ..tables.decoding import STDIN
 from ..tables.writers import WRITERS
+
+OWNER_ONLY = 0o600
 
 
 def is_same_file(first: Path, second: Path) -> bool:
@@ -25,9 +29,18 @@ def hidden_beside(path: Path, suffix: str) -> Path:
     return path.with_name(f".{path.name}.{suffix}")
 
 
+def _is_stdin(path: Path) -> bool:
+    """Whether the shell has opened this file as standard input."""
+    try:
+        return os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()))
+    except OSError:
+        return False
+
+
 def _check_destination(path: Path, source: Path) -> None:
     """Refuse a path at which a result would harm the input, or cannot be a file."""
-    if source != STDIN and is_same_file(path, source):
+    is_input = _is_stdin(path) if source == STDIN else is_same_file(path, source)
+    if is_input:
         raise InputError(f"{path}: this is the input, which is never overwritten. Choose another name.")
     if source.is_dir() and source.resolve() in path.resolve().parents:
         raise InputError(f"{path}: this is inside the input folder. Write the results elsewhere.")
@@ -70,15 +83,22 @@ def sole_writer(path: Path) -> Iterator[None]:
         try:
             yield
         finally:
-            lock_file.unlink(missing_ok=True)
+            # Windows cannot delete an open file. There, the lock deletes it as it is released.
+            with suppress(PermissionError):
+                lock_file.unlink(missing_ok=True)
 
 
 @contextmanager
 def whole_or_not_at_all(path: Path) -> Iterator[Path]:
-    """A draft, which takes the place of `path` once it is complete."""
+    """A draft, which takes the place of `path` once it is complete, and is open to no more people than that was."""
     draft = hidden_beside(path, "draft")
     try:
+        if path.exists():
+            draft.unlink(missing_ok=True)
+            draft.touch(OWNER_ONLY)
         yield draft
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

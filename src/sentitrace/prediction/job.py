@@ -6,9 +6,10 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
+import pyarrow
 from tqdm.auto import tqdm
 
 from .. import __version__
@@ -21,12 +22,19 @@ from ..report.column_roles import named_columns
 from ..report.page import NO_OPINIONS, Report, Subject
 from ..report.theme_rules import NO_RULES, read_theme_rules
 from ..report.themes import Themes
-from ..tables.added_columns import AddedColumns
+from ..tables.added_columns import AddedColumns, prefix_of
 from ..tables.cells import cell_text
-from ..tables.chunks import in_chunks
-from ..tables.columns import Columns, free_name
-from ..tables.folders import read_file_or_folder
-from ..tables.writers import HOLD_EXPLANATIONS, WRITERS, ScoredTable, check_fits_excel
+from ..tables.chunks import by_row, in_chunks
+from ..tables.columns import Columns, free_name, listed
+from ..tables.folders import expand_wildcards, read_inputs
+from ..tables.writers import (
+    HOLD_EXPLANATIONS,
+    WRITERS,
+    ScoredTable,
+    check_excel_width,
+    check_fits_excel,
+    original_cells,
+)
 from . import provenance
 from .destinations import (
     check_destinations,
@@ -60,11 +68,14 @@ def _without_folders(model: str) -> str:
 
 @dataclass
 class PredictionJob:
-    """What to score, and where the results go. Making one reads and checks the input, before any model is loaded."""
+    """What to score, and where the results go. Making one reads and checks the input, before any model is loaded.
 
-    file: Path
+    `file` and `text_column` may each be one or several.
+    """
+
+    file: Path | Sequence[Path]
     output: Path
-    text_column: str | None = None
+    text_column: str | Sequence[str] | None = None
     aspects: Sequence[str] = ()
     report: Path | None = None
     group_by: Sequence[str] = ()
@@ -72,21 +83,35 @@ class PredictionJob:
     themes: Path | None = None
     sheet: str | None = None
     model_name: str | None = None
+    encoding: str | None = None
+    has_header: bool | None = None
 
     def __post_init__(self) -> None:
         self.suffix = self.output.suffix.lower()
+        self.files = expand_wildcards([self.file] if isinstance(self.file, Path) else self.file)
         self._check_options()
         self.theme_rules = NO_RULES if self.themes is None else read_theme_rules(self.themes)
-        found = read_file_or_folder(self.file, Columns(self.text_column, sheet=self.sheet))
+        found = read_inputs(self.files, self._wanted_columns())
         self.table = found.table
-        self.column = found.text_column
+        self.columns = found.text_columns
         self.digest = found.digest
         self.count = sum(1 for _ in self.table.rows())
         if any(path.suffix.lower() == ".xlsx" for path in self._tables):
             check_fits_excel(self.table)
         self.group_columns = named_columns(self.table, self.group_by)
-        logger.warning(
-            "%s: %s rows, with the text in the column %r.", self.table.source, f"{self.count:,}", self.column
+        self.text_count = self.count * len(self.columns)
+        place = f"columns {listed(self.columns)}" if len(self.columns) > 1 else f"column {self.columns[0]!r}"
+        logger.warning("%s: %s rows, with the text in the %s.", self.table.source, f"{self.count:,}", place)
+
+    def _wanted_columns(self) -> Columns:
+        asked = [self.text_column] if isinstance(self.text_column, str) else list(self.text_column or [])
+        return Columns(
+            text=asked[0] if asked else None,
+            more_texts=tuple(asked[1:]),
+            sheet=self.sheet,
+            encoding=self.encoding,
+            has_header=self.has_header,
+            refuses_sheet_ties=True,
         )
 
     @property
@@ -103,7 +128,7 @@ class PredictionJob:
             check_table_name(path)
         if self.group_by and self.report is None:
             raise InputError("--group-by makes a comparison in the report, so it needs --report.")
-        check_destinations(self.destinations, [self.file] if self.themes is None else [self.file, self.themes])
+        check_destinations(self.destinations, self.files if self.themes is None else [*self.files, self.themes])
 
     def run(self, explainer: Explainer, engine: Engine | None = None) -> str:
         """Write the results, going on from where the same job stopped. Returns a summary.
@@ -114,6 +139,8 @@ class PredictionJob:
         terms = AspectFinder(self.aspects, info).terms
         if self.opinions is not None or self.themes is not None:
             check_has_opinions(info, "--opinions" if self.opinions else "--themes")
+        if self.suffix == ".xlsx":
+            check_excel_width(self.table, len(self._added_types(self._added_columns(info, terms))))
         for path in self.destinations:
             prepare_folder(path)
         with sole_writer(self.output):
@@ -125,16 +152,22 @@ class PredictionJob:
 
     def _identity(self, info: ModelInfo, terms: Sequence[str]) -> str:
         """A digest of what the explanations depend on."""
-        parts = [__version__, self.digest, self.table.sheet, self.column, terms, info.identity, _PROGRESS_FORMAT]
+        reading = [self.digest, self.table.sheet, self.encoding, self.has_header, self.columns]
+        parts = [__version__, *reading, terms, info.identity, _PROGRESS_FORMAT]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
+    def _texts(self) -> Iterator[str]:
+        for _, row in self.table.rows():
+            for column in self.columns:
+                yield cell_text(row.get(column))
+
     def _explain(self, engine: Engine, progress: ProgressFile, terms: Sequence[str]) -> None:
-        if progress.done:
-            logger.warning("Going on after row %s, where the last run stopped.", f"{progress.done:,}")
-        remaining = islice(self.table.rows(), progress.done, None)
-        texts = (cell_text(row.get(self.column)) for _, row in remaining)
+        if rows_done := progress.done // len(self.columns):
+            logger.warning("Going on after row %s, where the last run stopped.", f"{rows_done:,}")
+        texts = islice(self._texts(), progress.done, None)
+        unit = " texts" if len(self.columns) > 1 else " rows"
         with (
-            tqdm(total=self.count, initial=progress.done, unit=" rows") as bar,
+            tqdm(total=self.text_count, initial=progress.done, unit=unit) as bar,
             closing(engine(in_chunks(texts), terms)) as explained,
         ):
             for lines in explained:
@@ -144,34 +177,53 @@ class PredictionJob:
     def _subject(self, info: ModelInfo, terms: Sequence[str]) -> Subject:
         return Subject(
             file=Path(self.table.source).name,
-            column=self.column,
+            columns=self.columns,
             model=None if self.model_name is None else _without_folders(self.model_name),
             labels=info.labels if info.label_values is None else None,
             terms=terms,
             why_no_opinions=None if info.has_opinions else NO_OPINIONS,
         )
 
+    def _added_columns(self, info: ModelInfo, terms: Sequence[str]) -> list[AddedColumns]:
+        """Ours, for each text column."""
+        is_whole = self.suffix in HOLD_EXPLANATIONS
+        taken = list(self.table.names)
+        added = []
+        for column in self.columns:
+            prefix = prefix_of(column, self.columns)
+            added.append(AddedColumns(info, terms, taken=taken, text_column=column, is_whole=is_whole, prefix=prefix))
+            taken += added[-1].types
+        return added
+
+    def _added_types(self, added: Sequence[AddedColumns]) -> dict[str, pyarrow.DataType]:
+        types: dict[str, pyarrow.DataType] = {}
+        for columns in added:
+            types |= columns.types
+        if self.suffix in HOLD_EXPLANATIONS:
+            types[free_name(provenance.COLUMN, self.table.names)] = provenance.arrow_type(self.columns)
+        return types
+
     def _write(self, info: ModelInfo, results: ProgressFile, terms: Sequence[str]) -> Summary:
         """Write the output, and gather the summary and the report in the same pass over the results."""
         themes = Themes(results.opinions(), info.topics, self.theme_rules)
-        is_whole = self.suffix in HOLD_EXPLANATIONS
-        added = AddedColumns(info, terms, taken=self.table.names, text_column=self.column, is_whole=is_whole)
-        types = dict(added.types)
-        if is_whole:
-            types[free_name(provenance.COLUMN, self.table.names)] = provenance.TYPE
-        summary = Summary()
+        added = self._added_columns(info, terms)
+        types = self._added_types(added)
+        summary = Summary(len(self.columns))
         subject = self._subject(info, terms)
         report = Report(self.table, subject, themes, self.group_columns)
 
         def scored_rows() -> Iterator[list[object]]:
-            for (_, row), result in zip(self.table.rows(), results, strict=True):
-                summary.add(result)
-                if self.report is not None:
-                    report.add(result)
-                original = [row.get(name) for name in self.table.names]
-                cells = added.cells(result, themes.listed)
-                if is_whole:
-                    headings = themes.headings_behind(result.opinions) if info.has_opinions else None
+            originals = original_cells(self.table, self.suffix)
+            for original, own_results in zip(originals, by_row(results, len(added)), strict=True):
+                cells = []
+                for columns, result in zip(added, own_results, strict=True):
+                    summary.add(result)
+                    if self.report is not None:
+                        report.add(result)
+                    cells += columns.cells(result, themes.listed)
+                if self.suffix in HOLD_EXPLANATIONS:
+                    opinions = list(chain.from_iterable(result.opinions for result in own_results))
+                    headings = themes.headings_behind(opinions) if info.has_opinions else None
                     yield [*original, *cells, provenance.cell(subject, headings)]
                 else:
                     yield [*original, *_rounded(cells)]
@@ -180,7 +232,7 @@ class PredictionJob:
             drafts = {path: stack.enter_context(whole_or_not_at_all(path)) for path in self.destinations}
             WRITERS[self.suffix](drafts[self.output], ScoredTable(self.table, types, scored_rows()))
             if self.opinions is not None:
-                write_opinion_table(self.opinions, drafts[self.opinions], self.table, results, themes)
+                write_opinion_table(self.opinions, drafts[self.opinions], self.table, self.columns, results, themes)
             if self.report is not None:
                 report.write(drafts[self.report], results.at)
         return summary

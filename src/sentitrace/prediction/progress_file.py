@@ -1,6 +1,7 @@
 """The file in which a run keeps its explanations, so that it can go on after an interruption.
 
-Its first line identifies the job. Each further line is one row's explanation, as JSON.
+Its first line identifies the job. Each further line is one text's explanation, as JSON: row by row, and within a
+row in the order of the text columns.
 """
 
 import json
@@ -11,6 +12,7 @@ from typing import Any
 
 from ..inference.explanation import Explanation
 from ..inference.parts import Aspect, Opinion, Phrase, Sentence, TextSpan, Word
+from .destinations import OWNER_ONLY
 
 # `to_dict` and `from_dict` take over twice as long. They copy and check every value, which our own lines do not need.
 _PARTS = {"words": Word, "sentences": Sentence, "phrases": Phrase, "aspects": Aspect}
@@ -43,13 +45,14 @@ class ProgressFile:
     """Opens the file at `path`, keeping the whole lines of the same `job` and discarding anything else.
 
     Attributes:
-        done: The number of rows that it holds.
+        done: The number of texts that it holds.
     """
 
     def __init__(self, path: Path, job: str) -> None:
         self.path = path
         self.done = 0
         heading = f"{job}\n".encode()
+        path.touch(OWNER_ONLY)
         with path.open("a+b") as file:
             file.seek(0)
             if file.readline() != heading:

@@ -1,12 +1,19 @@
 """The last column of JSON Lines and Parquet results, which tells `sentitrace report` how they were made."""
 
+from collections.abc import Sequence
+
 import pyarrow
 
 from ..report.page import Subject
 from ..tables.result_types import TEXT
 
 COLUMN = "provenance"
-TYPE = pyarrow.struct({"file": TEXT, "column": TEXT, "model": TEXT, "headings": pyarrow.list_(TEXT)})
+_FIELDS = {"file": TEXT, "column": TEXT, "model": TEXT, "headings": pyarrow.list_(TEXT)}
+
+
+def arrow_type(text_columns: Sequence[str]) -> pyarrow.DataType:
+    """Several text columns are listed under "columns", and then "column" is null."""
+    return pyarrow.struct(_FIELDS | {"columns": pyarrow.list_(TEXT)} if len(text_columns) > 1 else _FIELDS)
 
 
 def cell(subject: Subject, headings: list[str] | None) -> dict[str, object]:
@@ -14,4 +21,7 @@ def cell(subject: Subject, headings: list[str] | None) -> dict[str, object]:
 
     `headings` are those of the model's topics that the row's themes rest on; None if the model finds no opinions.
     """
-    return {"file": subject.file, "column": subject.column, "model": subject.model, "headings": headings}
+    made: dict[str, object] = {"file": subject.file, "column": None, "model": subject.model, "headings": headings}
+    if len(subject.columns) > 1:
+        return made | {"columns": list(subject.columns)}
+    return made | {"column": subject.columns[0]}

@@ -64,7 +64,7 @@ class ReportJob:
         opinions = chain.from_iterable(result.opinions for result in scored.results)
         themes = Themes(opinions, sorted(scored.headings), rules)
         report = Report(scored.table, scored.subject, themes, group_by)
-        summary = Summary()
+        summary = Summary(scored.subject.texts_per_row)
         for result in scored.results:
             report.add(result)
             summary.add(result)
@@ -75,5 +75,6 @@ class ReportJob:
             drafts = {path: stack.enter_context(whole_or_not_at_all(path)) for path in self.destinations}
             report.write(drafts[self.page], scored.whole_results)
             if self.opinions is not None:
-                write_opinion_table(self.opinions, drafts[self.opinions], scored.table, scored.results, themes)
+                draft = drafts[self.opinions]
+                write_opinion_table(self.opinions, draft, scored.table, scored.subject.columns, scored.results, themes)
         return str(summary)

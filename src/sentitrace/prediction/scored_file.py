@@ -19,7 +19,7 @@ from ..inference.explanation import Explanation
 from ..inference.parts import Opinion
 from ..inference.terms import closed_up
 from ..report.page import NO_OPINIONS, Subject
-from ..tables.added_columns import THEME_SIDES
+from ..tables.added_columns import THEME_SIDES, prefix_of
 from ..tables.cells import cell_text
 from ..tables.grids import Row, Table
 from . import provenance
@@ -44,35 +44,64 @@ class _Layout:
     """Whose each column is.
 
     Attributes:
-        ours: The name in the file of each of our columns, by its name without any prefix.
+        results: For each text column, the name in the file of each of our columns, by its name without any prefix.
         theirs: The user's columns.
         terms: The aspects that have a column.
     """
 
-    ours: dict[str, str]
+    results: list[dict[str, str]]
     theirs: list[str]
     terms: list[str]
 
 
-@lru_cache(64)
-def _layout(names: tuple[str, ...]) -> _Layout:
+def _result_columns(names: Sequence[str], prefix: str) -> dict[str, str]:
     """The user's columns come first, and may have any name. Ours begin with `sentiment`, four before `key_words`."""
     bare = [_PREFIXES.sub("", name) for name in names]
-    starts = [index for index in range(len(bare) - 4) if (bare[index], bare[index + 4]) == ("sentiment", "key_words")]
-    start = max(starts, default=0)
-    ours = {}
-    terms = []
-    for name, own in zip(names[start:], bare[start:], strict=True):
-        if own.startswith("aspect_"):
-            terms.append(own.removeprefix("aspect_"))
-        if own in _OUR_NAMES or own.startswith("aspect_"):
-            ours[own] = name
-    theirs = [name for name in names if name not in ours.values()]
-    return _Layout(ours, theirs, terms)
+    prefix = _PREFIXES.sub("", prefix)
+    opening = (f"{prefix}sentiment", f"{prefix}key_words")
+    starts = [index for index in range(len(bare) - 4) if (bare[index], bare[index + 4]) == opening]
+    ours: dict[str, str] = {}
+    for index in range(max(starts, default=0), len(names)):
+        own = bare[index].removeprefix(prefix)
+        if bare[index].startswith(prefix) and (own in _OUR_NAMES or own.startswith("aspect_")):
+            ours[own] = names[index]
+    return ours
 
 
-def _restore(origin: str, row: Mapping[str, object], *, is_whole: bool) -> Explanation:
-    stored = {own: row[name] for own, name in _layout(tuple(row)).ours.items()}
+@lru_cache(64)
+def _layout(names: tuple[str, ...], text_columns: tuple[str, ...]) -> _Layout:
+    """`text_columns` is empty unless there are several."""
+    prefixes = [prefix_of(column, text_columns) for column in text_columns] or [""]
+    results: list[dict[str, str]] = []
+    end = len(names)
+    for prefix in reversed(prefixes):
+        results.insert(0, _result_columns(names[:end], prefix))
+        end = min(map(names.index, results[0].values()), default=0)
+    ours = {_provenance_name(names)} if text_columns else set()
+    for columns in results:
+        ours.update(columns.values())
+    terms = [own.removeprefix("aspect_") for own in results[0] if own.startswith("aspect_")]
+    return _Layout(results, [name for name in names if name not in ours], terms)
+
+
+@lru_cache(64)
+def _provenance_name(names: tuple[str, ...]) -> str | None:
+    return next((name for name in reversed(names) if _PREFIXES.sub("", name) == provenance.COLUMN), None)
+
+
+def _provenance(row: Mapping[str, object]) -> dict[str, object] | None:
+    made = row.get(_provenance_name(tuple(row)) or provenance.COLUMN)
+    return made if isinstance(made, dict) and "model" in made else None
+
+
+def _several_columns(row: Mapping[str, object]) -> tuple[str, ...]:
+    """A row's text columns, if it has several."""
+    columns = (_provenance(row) or {}).get("columns")
+    return tuple(map(cell_text, columns)) if isinstance(columns, list) and len(columns) > 1 else ()
+
+
+def _restore(origin: str, row: Mapping[str, object], ours: Mapping[str, str], *, is_whole: bool) -> Explanation:
+    stored = {own: row[name] for own, name in ours.items()}
     if not {"words", "phrases", "sentences"} <= stored.keys():
         raise InputError(f"{origin}: this is not a scored row. {_ADVICE}")
     # A text column that is called "text" is not written twice.
@@ -99,7 +128,7 @@ class ScoredFile:
 
     Attributes:
         table: The user's columns.
-        results: Each row's result, without its words and phrases.
+        results: Each text's result, row by row, without its words and phrases.
         headings: The model's topics, as far as the file's themes need them.
         subject: What a report on it is about.
     """
@@ -116,6 +145,7 @@ class ScoredFile:
         self._names: dict[str, None] = {}
         self._terms: dict[str, None] = {}
         self._sources: dict[str, dict[str, None]] = {"file": {}, "column": {}, "model": {}}
+        self._several: tuple[str, ...] = ()
         self._has_opinions = False
         self._is_earlier_release = True
         for _, origin, row in self._stored_rows():
@@ -126,9 +156,13 @@ class ScoredFile:
         self.subject = self._subject()
 
     def whole_results(self, indices: Container[int]) -> Iterator[tuple[int, Explanation]]:
-        """Some rows' results with their words and phrases, read again from the file."""
-        for index, origin, row in self._stored_rows(indices):
-            yield index, _restore(origin, row, is_whole=True)
+        """Some of `results` with their words and phrases, read again from the file."""
+        per_row = self.subject.texts_per_row
+        rows = {index // per_row for index in range(len(self.results)) if index in indices}
+        for row_index, origin, row in self._stored_rows(rows):
+            for index, ours in enumerate(_layout(tuple(row), self._several).results, start=row_index * per_row):
+                if index in indices:
+                    yield index, _restore(origin, row, ours, is_whole=True)
 
     def _stored_rows(self, indices: Container[int] | None = None) -> Iterator[tuple[int, str, dict[str, object]]]:
         """Every row, or those at `indices`, with its index and its place in the file."""
@@ -167,18 +201,26 @@ class ScoredFile:
             raise InputError(f"{self.path}: the Parquet file is damaged ({error}).") from None
 
     def _add(self, origin: str, row: Mapping[str, object]) -> None:
-        result = _restore(origin, row, is_whole=False)
-        layout = _layout(tuple(row))
-        self.results.append(result)
+        if not self._rows:
+            self._several = _several_columns(row)
+        if _several_columns(row) != self._several:
+            raise InputError(f"{origin}: this row has other text columns than the first. Report on each file apart.")
+        layout = _layout(tuple(row), self._several)
         self._rows.append((origin, {name: row[name] for name in layout.theirs}))
         self._names |= dict.fromkeys(layout.theirs)
-        self._terms |= dict.fromkeys([*layout.terms, *(aspect.term for aspect in result.aspects)])
-        self._is_earlier_release &= "opinions" not in layout.ours
-        self._has_opinions |= bool(result.opinions)
+        self._terms |= dict.fromkeys(layout.terms)
+        opinions = []
+        for ours in layout.results:
+            result = _restore(origin, row, ours, is_whole=False)
+            self.results.append(result)
+            self._terms |= dict.fromkeys(aspect.term for aspect in result.aspects)
+            self._is_earlier_release &= "opinions" not in ours
+            opinions += result.opinions
+        self._has_opinions |= bool(opinions)
 
-        made = row[layout.ours[provenance.COLUMN]] if provenance.COLUMN in layout.ours else None
-        if not isinstance(made, dict):
-            self.headings.update(opinion.topic for opinion in result.opinions if not _is_own_words(opinion))
+        made = _provenance(row)
+        if made is None:
+            self.headings.update(opinion.topic for opinion in opinions if not _is_own_words(opinion))
             return
         for key, found in self._sources.items():
             if made.get(key):
@@ -193,13 +235,15 @@ class ScoredFile:
         schema = parquet.read_schema(self.path)
         return pyarrow.schema([schema.field(name) for name in self._names])
 
-    def _text_column(self) -> str | None:
-        """The one that was recorded, or else the one that holds every text."""
+    def _text_columns(self) -> list[str]:
+        """Those that were recorded, or else the one that holds every text."""
+        if self._several:
+            return list(self._several)
         for name in [*self._sources["column"], *self._names]:
             pairs = zip(self._rows, self.results, strict=True)
             if all(cell_text(row.get(name)) == result.text for (_, row), result in pairs):
-                return name
-        return next(iter(self._sources["column"]), None)
+                return [name]
+        return list(self._sources["column"])[:1]
 
     def _subject(self) -> Subject:
         why_no_opinions = None
@@ -207,7 +251,7 @@ class ScoredFile:
             why_no_opinions = EARLIER_RELEASE if self._is_earlier_release else NO_OPINIONS
         return Subject(
             file=", ".join(self._sources["file"]) or self.path.name,
-            column=self._text_column(),
+            columns=self._text_columns(),
             model=", ".join(self._sources["model"]) or None,
             labels=_unordered_labels(self.results),
             terms=list(self._terms),
@@ -217,9 +261,11 @@ class ScoredFile:
 
 def _without_detail(batch: pyarrow.RecordBatch) -> pyarrow.RecordBatch:
     """A batch with its heavy columns emptied, since turning those into Python's values takes most of the time."""
-    ours = _layout(tuple(batch.schema.names)).ours
-    for name in [ours[own] for own in _HEAVY if own in ours]:
-        batch = batch.set_column(batch.schema.get_field_index(name), name, pyarrow.nulls(len(batch)))
+    names = tuple(batch.schema.names)
+    text_columns = _several_columns(batch.slice(0, 1).to_pylist()[0]) if len(batch) else ()
+    for ours in _layout(names, text_columns).results:
+        for name in [ours[own] for own in _HEAVY if own in ours]:
+            batch = batch.set_column(names.index(name), name, pyarrow.nulls(len(batch)))
     return batch
 
 

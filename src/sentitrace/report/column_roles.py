@@ -7,16 +7,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from statistics import StatisticsError, correlation, fmean
+from typing import TypeVar
 
 from ..common.label_values import infer_label_values
 from ..tables.cells import cell_text
-from ..tables.columns import Columns
+from ..tables.chunks import by_row
+from ..tables.columns import Columns, free_name
 from ..tables.grids import Table
+from ..tables.prose import heading_words
 from .dates import is_day_first, read_date
 
 logger = logging.getLogger(__name__)
 
 MAX_FOUND_GROUPINGS = 4
+_SOURCE_GROUPING = "text column"
 _SAMPLE_ROWS = 2000
 # The share of its filled cells that must be dates or numbers, for a column to be one of those.
 _MOSTLY = 0.9
@@ -37,14 +41,15 @@ _GROUP_NAME = re.compile(
 
 # Each column's cells, by its name.
 Cells = Mapping[str, Sequence[str]]
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
 class ColumnRoles:
-    """The columns that the report uses, each with a value for every row.
+    """The columns that the report uses, each with a value for every text.
 
     Attributes:
-        groupings: By column, each row's group. It is empty for a blank cell.
+        groupings: By column, each text's group. It is empty for a blank cell.
         notes: What the user should know about how the columns were read.
     """
 
@@ -70,18 +75,13 @@ def _read_cells(table: Table, names: Sequence[str], step: int = 1) -> dict[str, 
     return cells
 
 
-def _words(name: str) -> str:
-    """A column's name in lower-case words, as "star rating" for starRating or STAR_RATING."""
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower().strip()
-
-
 def _is_mostly_read(cells: Sequence[str], values: Sequence[object]) -> bool:
     filled = sum(1 for cell in cells if cell)
     return filled > 0 and sum(1 for value in values if value is not None) >= _MOSTLY * filled
 
 
 def _dates(name: str, cells: Sequence[str], day_first: bool = False) -> list[datetime.date | None]:
-    timestamps = _TIME_NAME.search(_words(name)) is not None
+    timestamps = _TIME_NAME.search(heading_words(name)) is not None
     return [read_date(cell, day_first=day_first, timestamps=timestamps) for cell in cells]
 
 
@@ -111,7 +111,7 @@ def _find_rating(sample: Cells, polarities: Sequence[float | None]) -> str | Non
             continue
         values = {rating for rating in ratings if rating is not None}
         agreement = _agreement(ratings, polarities)
-        words = _words(name)
+        words = heading_words(name)
         is_on_a_scale = 1 < max(values) <= 10
         is_named = (_RATING_NAME.search(words) and max(values) <= 100) or (_SCORE_NAME.search(words) and is_on_a_scale)
         # In a few rows, even their numbers may follow polarity.
@@ -125,7 +125,7 @@ def _could_be_groups(name: str, cells: Sequence[str]) -> bool:
     """Whether a column has short values that recur, and that are neither measurements nor sentiment labels."""
     filled = [cell for cell in cells if cell]
     values = sorted(set(filled))
-    is_named = _GROUP_NAME.search(_words(name)) is not None
+    is_named = _GROUP_NAME.search(heading_words(name)) is not None
     rows_per_group = _ROWS_PER_GROUP / 2 if is_named else _ROWS_PER_GROUP
     if not 2 <= len(values) <= len(filled) / rows_per_group:
         return False
@@ -139,24 +139,39 @@ def _could_be_groups(name: str, cells: Sequence[str]) -> bool:
 
 def _find_groupings(sample: Cells) -> list[str]:
     names = [name for name, cells in sample.items() if _could_be_groups(name, cells)]
-    names.sort(key=lambda name: _GROUP_NAME.search(_words(name)) is None)
+    names.sort(key=lambda name: _GROUP_NAME.search(heading_words(name)) is None)
     return names[:MAX_FOUND_GROUPINGS]
 
 
+def _mean_polarity(polarities: Sequence[float | None]) -> float | None:
+    known = [polarity for polarity in polarities if polarity is not None]
+    return fmean(known) if known else None
+
+
+def _for_each_text(values: Sequence[_Value], per_row: int) -> list[_Value]:
+    """Each row's value, once for each of its texts."""
+    repeated = []
+    for value in values:
+        repeated += [value] * per_row
+    return repeated
+
+
 def find_roles(
-    table: Table, text_column: str | None, group_by: Sequence[str], polarities: Sequence[float | None]
+    table: Table, text_columns: Sequence[str], group_by: Sequence[str], polarities: Sequence[float | None]
 ) -> ColumnRoles:
     """Choose the columns from rows spread over the table, and then read them whole.
 
     Args:
         table: The user's columns.
-        text_column: Which of them holds the text.
+        text_columns: Which of them hold the texts. If several do, they are one more grouping.
         group_by: The columns to compare by, in the place of those that would be found. One of dates goes by month,
             and is the first choice for the date.
-        polarities: Each row's.
+        polarities: Each text's, row by row.
     """
+    per_row = max(1, len(text_columns))
+    polarities = [_mean_polarity(own) for own in by_row(polarities, per_row)]
     step = max(1, len(polarities) // _SAMPLE_ROWS)
-    sample = _read_cells(table, [name for name in table.names if name != text_column], step)
+    sample = _read_cells(table, [name for name in table.names if name not in text_columns], step)
     dated = [name for name, cells in sample.items() if _is_mostly_read(cells, _dates(name, cells))]
     # A column with one date, such as that of the export, says nothing about change.
     dated.sort(key=lambda name: (name not in group_by, len(set(sample[name])) == 1, sample[name].count("")))
@@ -182,13 +197,17 @@ def find_roles(
 
     groupings = {}
     for name in grouped:
-        groupings[name] = [f"{date:%Y-%m}" if date else "" for date in dates[name]] if name in dates else cells[name]
+        groups = [f"{date:%Y-%m}" if date else "" for date in dates[name]] if name in dates else cells[name]
+        groupings[name] = _for_each_text(groups, per_row)
+    if per_row > 1:
+        groupings[free_name(_SOURCE_GROUPING, table.names)] = list(text_columns) * len(polarities)
     date_column = next(iter(dates), None)
+    ratings = [] if rating_column is None else [_rating(cell) for cell in cells[rating_column]]
     return ColumnRoles(
         date_column=date_column,
-        dates=[] if date_column is None else dates[date_column],
+        dates=[] if date_column is None else _for_each_text(dates[date_column], per_row),
         rating_column=rating_column,
-        ratings=[] if rating_column is None else [_rating(cell) for cell in cells[rating_column]],
+        ratings=_for_each_text(ratings, per_row),
         groupings=groupings,
         notes=notes,
     )

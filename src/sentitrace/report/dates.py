@@ -13,11 +13,18 @@ _DATE = re.compile(
     r"|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\d\d",
     re.IGNORECASE,
 )
+_MONTH = (
+    r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?"
+    r"|dec(ember)?)"
+)
+# The words before a date that has its year in full, as in "Reviewed in the United States on March 3, 2021".
+_LEAD_IN = re.compile(rf"(?!{_MONTH}\b)\D*?\s(?=(\d|{_MONTH}\b))(?=.*\b\d{{4}}\b)", re.IGNORECASE)
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([-/.])(\d{1,2})[-/.]\d")
 _CLOCK = re.compile(r"(?<![\d-])\d\d?(:\d\d:\d\d(\.\d+)?| \d\d \d\d\b(?! \d\d\b))")
 # Seconds or milliseconds since 1970.
 _TIMESTAMP = re.compile(r"(\d{9,10})(\d{3})?")
 _LONGEST_DATE = 60
+_LONGEST_LEAD_IN = 60
 _YEARS = range(1901, 2200)
 
 
@@ -32,6 +39,11 @@ def _parse(text: str, day_first: bool) -> datetime.date | None:
     return moment.date() if moment.year in _YEARS else None
 
 
+def _without_lead_in(text: str) -> str:
+    lead_in = _LEAD_IN.match(text[: _LONGEST_LEAD_IN + _LONGEST_DATE])
+    return text[lead_in.end() :] if lead_in else text
+
+
 def read_date(text: str, *, day_first: bool = False, timestamps: bool = False) -> datetime.date | None:
     """The day that a cell names, in its own time zone; None if it names none.
 
@@ -42,6 +54,7 @@ def read_date(text: str, *, day_first: bool = False, timestamps: bool = False) -
     """
     if timestamps and (match := _TIMESTAMP.fullmatch(text)):
         return datetime.datetime.fromtimestamp(int(match[1]), datetime.UTC).date()
+    text = _without_lead_in(text)
     if len(text) > _LONGEST_DATE or not _DATE.search(text):
         return None
     # With one time of day for all, most cells are found in the cache.
@@ -50,7 +63,8 @@ def read_date(text: str, *, day_first: bool = False, timestamps: bool = False) -
 
 def _numeric_dates(values: Iterable[str]) -> list[re.Match[str]]:
     """The values, such as 01/02/2024, that begin with a day and a month in either order."""
-    return [match for match in map(_DAY_AND_MONTH.match, values) if match]
+    matches = [_DAY_AND_MONTH.match(_without_lead_in(value)) for value in values]
+    return [match for match in matches if match]
 
 
 def is_day_first(values: Collection[str]) -> bool | None:

@@ -44,7 +44,7 @@ class Subject:
 
     Attributes:
         file: The name of the file that was scored.
-        column: Its text column, if that is known.
+        columns: Its text columns, if those are known.
         model: The model's name, likewise.
         labels: The classes, if they have no order. Otherwise the report counts by side.
         terms: The user's aspects.
@@ -52,11 +52,16 @@ class Subject:
     """
 
     file: str
-    column: str | None
+    columns: Sequence[str]
     model: str | None
     labels: Sequence[str] | None = None
     terms: Sequence[str] = ()
     why_no_opinions: str | None = None
+
+    @property
+    def texts_per_row(self) -> int:
+        """One, unless there are several text columns."""
+        return max(1, len(self.columns))
 
 
 def _asset(name: str) -> str:
@@ -95,7 +100,7 @@ def _columns(roles: ColumnRoles) -> dict[str, object]:
 
 
 class Report:
-    """The report on one table. `add` each row's result in turn, and then `write`.
+    """The report on one table. `add` each text's result in turn, row by row, and then `write`.
 
     Args:
         table: The user's columns.
@@ -114,8 +119,8 @@ class Report:
         self._lengths: list[int] = []
 
     def add(self, result: Explanation) -> None:
-        """Take in the next row's result, which needs no words or phrases."""
-        record = self._recorder.record(len(self._records) + 1, result)
+        """Take in the next text's result, which needs no words or phrases."""
+        record = self._recorder.record(len(self._records) // self._subject.texts_per_row + 1, result)
         self._records.append(_embedded(record))
         self._polarities.append(result.polarity)
         self._lengths.append(0 if result.label is None else len(result.text))
@@ -147,13 +152,13 @@ class Report:
     def _about(self, detailed: int) -> dict[str, object]:
         """All that the script needs besides the records and the details."""
         subject = self._subject
-        roles = find_roles(self._table, subject.column, self._group_by, self._polarities)
+        roles = find_roles(self._table, subject.columns, self._group_by, self._polarities)
         themes = []
         for name, is_general in self._recorder.theme_numbers:
             themes.append({"name": visible(name), "isGeneral": is_general})
         return {
             "file": visible(subject.file),
-            "column": _shown(subject.column),
+            "columns": [visible(column) for column in subject.columns],
             "model": _shown(subject.model),
             "version": __version__,
             "isOrdered": subject.labels is None,

@@ -80,6 +80,11 @@ def aspect_value(result: Explanation, term: str) -> float | str | None:
     return fmean(aspect.polarity or 0 for aspect in mentions)
 
 
+def prefix_of(column: str, text_columns: Sequence[str]) -> str:
+    """What the names of a text column's results begin with: nothing if it is the only one, and else its own name."""
+    return f"{column}_" if len(text_columns) > 1 else ""
+
+
 def theme_cell(themes: Sequence[str]) -> str | None:
     """A row's themes on one side, as one cell."""
     return "; ".join(themes) or None
@@ -106,6 +111,7 @@ class AddedColumns:
         taken: The user's columns. One of ours with the same name gets the prefix `sentitrace_`.
         text_column: Which of those holds the text. If it is "text", the text is not written again.
         is_whole: Whether the columns hold the whole explanation, in nested values.
+        prefix: What each name begins with, in a table with several text columns.
 
     Attributes:
         types: Each column's Arrow type, by the name under which it is written.
@@ -119,6 +125,7 @@ class AddedColumns:
         taken: Sequence[str] = (),
         text_column: str | None = None,
         is_whole: bool = False,
+        prefix: str = "",
     ) -> None:
         self._terms = terms
         self._is_whole = is_whole
@@ -130,10 +137,12 @@ class AddedColumns:
         else:
             types |= _FLAT_DETAILS
         types |= dict.fromkeys(THEME_SIDES, TEXT)
-        if text_column == "text":
+        if text_column == "text" and not prefix:
             types.pop("text", None)
         self._names = list(types)
-        self.types: dict[str, pyarrow.DataType] = {free_name(name, taken): kind for name, kind in types.items()}
+        self.types: dict[str, pyarrow.DataType] = {}
+        for name, kind in types.items():
+            self.types[free_name(prefix + name, taken)] = kind
 
     def cells(self, result: Explanation, themes: ListThemes | None = None) -> list[object]:
         """A row's values, in the order of `types`. Without `themes`, their columns are left empty."""

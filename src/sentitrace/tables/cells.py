@@ -4,8 +4,17 @@ import datetime
 import json
 import math
 import re
+from dataclasses import dataclass
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Formatted:
+    """A sheet's number or date, with the format that shows it, such as 00000, or a built-in one's number; 0 is none."""
+
+    value: object
+    number_format: str | int
 
 
 def cell_text(value: object) -> str:

@@ -1,41 +1,41 @@
 """Finds a table's text and label columns."""
 
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from itertools import islice
 
 from ..common.errors import InputError
+from .prose import PLAIN_LEAD, count_words, is_side_heading, is_text_heading, likely_texts, measure_wording
 
 _USUAL_NAMES = {
     "text": ("text", "sentence", "review", "reviewtext", "content", "comment", "tweet"),
     "label": ("label", "labels", "sentiment", "class", "rating", "stars"),
 }
-# A letter of a script without spaces counts as half a word.
-_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]{1,2}|[^\W\d_]{2,}")
-_NOT_PROSE = re.compile(r"\S+://\S+|\S+@\S+|\S*\d\S*", re.ASCII)
-# How many times the runner-up's words a column needs, to be plainly the text.
-_PLAIN_LEAD = 2
+# In words. A column of products or people with fewer is not the text, even if nothing else is.
+_LONGEST_NAME = 3
+_MOST_LISTED = 30
+_LONGEST_LISTED = 1000
 
 
 def _column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name.casefold())
 
 
-def _count_words(text: str) -> int:
-    return len(_WORD.findall(_NOT_PROSE.sub("", text)))
+def listed(names: Iterable[str]) -> str:
+    """Names for a message, each on one line and whole, so that it can be given back as an option."""
+    return ", ".join(repr(" ".join(name[:_LONGEST_LISTED].split())) for name in islice(names, _MOST_LISTED))
 
 
-def _wordiness(cells: Sequence[object]) -> float:
-    """The mean number of words in the cells that are filled, less for a column that repeats itself."""
-    texts = [cell[:2000] for cell in cells if isinstance(cell, str) and cell.strip()]
-    if not texts:
-        return 0
-    return fmean(map(_count_words, texts)) * len(set(texts)) / len(texts)
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in names[:30])
+def _check_not_nested(chosen: Sequence[object], sample: Mapping[str, Sequence[object]], source: str) -> None:
+    """Refuse to score a product's name, say, where its reviews are in a list beside it."""
+    for name, cells in sample.items():
+        nested = [cell for cell in cells if isinstance(cell, list | dict)]
+        if count_words(nested) > PLAIN_LEAD * count_words(list(chosen)):
+            raise InputError(
+                f"{source}: the texts seem to be nested inside {name!r}. Give each a row of its own, or choose the "
+                "text column."
+            )
 
 
 def free_name(name: str, taken: Container[str]) -> str:
@@ -47,11 +47,25 @@ def free_name(name: str, taken: Container[str]) -> str:
 
 @dataclass(frozen=True)
 class Columns:
-    """The columns that hold the text and the label, and the sheet that they are on. None finds one."""
+    """Where in a file the texts and the labels are, and how to read it. What is None is found out.
+
+    Attributes:
+        more_texts: Further text columns, for a caller that takes several.
+        refuses_sheet_ties: Whether several likely sheets are an error. Otherwise the longest of them is read.
+    """
 
     text: str | None = None
     label: str | None = None
     sheet: str | None = None
+    encoding: str | None = None
+    has_header: bool | None = None
+    more_texts: tuple[str, ...] = ()
+    refuses_sheet_ties: bool = False
+
+    @property
+    def texts(self) -> list[str]:
+        """The text columns that were asked for."""
+        return [self.text, *self.more_texts] if self.text else []
 
     def find(self, role: str, names: Sequence[str]) -> str | None:
         """Which of `names` is the "text" or the "label" column, by name, regardless of case and spacing."""
@@ -74,29 +88,29 @@ class Columns:
         found = self.find(role, names)
         if found is None:
             raise InputError(
-                f"{source}: there is no column {getattr(self, role) or role!r}, only {_listed(names)}. Choose one as "
+                f"{source}: there is no column {getattr(self, role) or role!r}, only {listed(names)}. Choose one as "
                 f"the {purpose or role} column."
             )
         return found
 
-    def choose_text(self, names: Sequence[str], sample: Sequence[Mapping[str, object]], source: str) -> str:
-        """The column that was asked for; or else one of a usual name that has words; or else the one with prose."""
-        if self.text:
-            return self.require("text", names, source)
-        if len(names) == 1:
-            return names[0]
-        wordiness = {}
-        for name in names:
-            wordiness[name] = _wordiness([row.get(name) for row in sample])
+    def choose_text(self, sample: Mapping[str, Sequence[object]], source: str) -> str:
+        """The column of a usual name that has words, or else the one with the prose, given each one's filled cells."""
+        names = list(sample)
         label_column = self.find("label", names)
-        candidates = [name for name in names if wordiness[name] > 0 and name != label_column]
-        candidates.sort(key=lambda name: -wordiness[name])
-        if named := self.find("text", candidates or names):
+        candidates = {}
+        for name, cells in sample.items():
+            wording = measure_wording(cells)
+            holds_names = is_side_heading(name) and not wording.is_prose and wording.length < _LONGEST_NAME
+            if wording.wordiness > 0 and name != label_column and not holds_names:
+                candidates[name] = wording
+        if named := self.find("text", list(candidates) or names):
             return named
         if not candidates:
-            raise InputError(f"{source}: none of the columns {_listed(names)} holds text. Choose the text column.")
-        best, *others = candidates
-        rivals = [name for name in others if _PLAIN_LEAD * wordiness[name] > wordiness[best]]
-        if rivals:
-            raise InputError(f"{source}: the text could be in {_listed([best, *rivals])}. Choose the text column.")
-        return best
+            _check_not_nested([], sample, source)
+            raise InputError(f"{source}: none of the columns {listed(names)} holds text. Choose the text column.")
+        likely = likely_texts(candidates)
+        if len(likely) > 1:
+            raise InputError(f"{source}: the text could be in {listed(likely)}. Choose the text column.")
+        if not is_text_heading(likely[0]):
+            _check_not_nested(sample[likely[0]], sample, source)
+        return likely[0]

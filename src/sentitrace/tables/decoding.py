@@ -1,54 +1,65 @@
 """Reads a user's file as text, whatever its encoding."""
 
-import codecs
+import logging
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from ..common.errors import InputError
 
+logger = logging.getLogger(__name__)
+
 STDIN = Path("-")
 MAX_FILE_BYTES = 2**30
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+BYTE_ORDER_MARK = "\ufeff"
+# What spreadsheets and editors save. With every other encoding in the running, a few accents are often misread.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "mac-roman", "koi8-r"),
+    *("cp932", "cp949", "gb18030", "big5", "euc-jp"),
+)
+# Below this confidence there are only a few accents to go by, and those are nearly always Western.
+_UNSURE = 0.05
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+")
 
 
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return data.decode(encoding)
-    if b"\0" not in data:
-        try:
-            return data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            # Mostly UTF-8 means a damaged file, and any other reading would garble the sound parts.
-            lenient = data.decode("utf-8", errors="replace")
-            if len(re.findall(r"[^\x00-\x7f\ufffd]", lenient)) > lenient.count("\ufffd"):
-                raise
-        # Detection is unreliable on a few accents, which nearly always come from Windows' Western code page.
-        if len(re.findall(rb"[\x80-\xff]", data)) < len(data) / 10 and not re.search(rb"[\x81\x8d\x8f\x90\x9d]", data):
-            return data.decode("cp1252")
-    if (guess := charset_normalizer.from_bytes(data).best()) is None:
-        raise UnicodeDecodeError("utf-8", data, 0, 1, "not text")
-    return str(guess)
+def guess_encoding(data: bytes, source: object) -> str:
+    """The likeliest encoding. The user is told of any but Unicode, since those can only be guessed."""
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, prefer_superset=True)
+    encoding = found["encoding"] or "utf-8"
+    if encoding.lower().startswith("utf") or data.isascii():
+        return encoding
+    if _is_damaged_utf8(data):
+        return "utf-8"
+    if found["confidence"] < _UNSURE:
+        encoding = "Windows-1252"
+    logger.warning("%s: read as %s. If letters are garbled, name its --encoding or save it as UTF-8.", source, encoding)
+    return encoding
 
 
-def decode(data: bytes, source: object) -> str:
+def _is_damaged_utf8(data: bytes) -> bool:
+    """Such a file must be refused at its fault: any other reading would garble all that is sound."""
+    lenient = data.decode("utf-8", errors="replace")
+    return len(re.findall(r"[^\x00-\x7f\ufffd]", lenient)) > lenient.count("\ufffd")
+
+
+def decode(data: bytes, source: object, encoding: str | None = None) -> str:
     """The text in a file's bytes, without a byte order mark."""
+    encoding = encoding or guess_encoding(data, source)
     try:
-        return _decode(data)
+        return data.decode(encoding).removeprefix(BYTE_ORDER_MARK)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{source}, line {line}: these bytes are not text. Save the file as UTF-8.") from None
+        raise InputError(
+            f"{source}, line {line}: these bytes are not text in {encoding}. Save the file as UTF-8, or name its "
+            "--encoding."
+        ) from None
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding {encoding!r}. Give one such as utf-8, cp1250 or shift_jis.") from None
 
 
 def source_name(path: Path) -> str:

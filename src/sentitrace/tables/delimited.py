@@ -10,13 +10,16 @@ from typing import NamedTuple
 
 from ..common.errors import InputError
 from .columns import Columns
-from .decoding import iterate_lines
-from .grids import MAX_TITLE_ROWS, SAMPLE_ROWS, Record, Row, Table, table_from_grid
+from .decoding import BYTE_ORDER_MARK, iterate_lines
+from .grids import MAX_TITLE_ROWS, SAMPLE_ROWS, Record, Row, Table, is_categorical, is_figure, table_from_grid
 
+TABLE_SUFFIXES = (".csv", ".tsv")
 _SEPARATORS = ",\t;|"
 _HINT = re.compile(r'"?sep=(.)"?\r?\n')
 # The share of records that must have the same number of cells, for a character to be the separator.
 _REGULAR = 0.8
+# What follows a comma in a sentence, unlike the start of a cell.
+_SENTENCE_GOES_ON = re.compile(r" +(I\b|[^\s\"A-Z])")
 
 
 class _Merit(NamedTuple):
@@ -64,7 +67,33 @@ def _records(source: str, text: str, separator: str, *, first: int = 0, is_quote
             ) from None
 
 
-def _measure(sample: Iterator[list[str]], columns: Columns) -> _Merit:
+def _is_punctuation(records: Sequence[Sequence[str]]) -> bool:
+    """Whether the separator only splits sentences: a space follows it, and no column is of figures or categories."""
+    later_cells: list[str] = []
+    for cells in records:
+        later_cells += cells[1:]
+    going_on = [cell for cell in later_cells if _SENTENCE_GOES_ON.match(cell)]
+    spaced = [cell for cell in later_cells if cell.startswith(" ") or is_figure(cell[:3])]
+    if len(spaced) < _REGULAR * len(later_cells) or 2 * len(going_on) < len(later_cells):
+        return False
+    for column in zip(*(cells for cells in records if len(cells) > 1), strict=False):
+        is_short = all(len(cell.split()) <= 2 for cell in column)
+        if sum(map(is_figure, column)) > len(column) / 2 or (is_short and is_categorical(column)):
+            return False
+    return True
+
+
+def _count_known(cells: Sequence[str], columns: Columns) -> int:
+    """How many wanted columns a record names. A sentence such as "Class, pure class." names none."""
+    names = [cell.strip() for cell in cells]
+    known = 0 if columns.has_header is False else columns.count_known(names)
+    if known == 1 and not (columns.text and columns.find("text", names)):
+        is_sentence = any(cell.startswith(" ") and (len(cell.split()) > 1 or cell[-1] in ".!") for cell in cells)
+        return 0 if is_sentence else 1
+    return known
+
+
+def _measure(sample: Iterator[list[str]], separator: str, columns: Columns) -> _Merit:
     records = [cells for cells in sample if cells]
     if not records:
         return _Merit(0, 0, 0)
@@ -75,20 +104,19 @@ def _measure(sample: Iterator[list[str]], columns: Columns) -> _Merit:
     width, rows = Counter(map(len, body)).most_common(1)[0]
     # Titles may stand above the first wide record, but not more of them than there are rows.
     is_table = width > 1 and rows > titles / 2
+    has_wide_header = columns.has_header and len(records[0]) > 1
+    if separator in ",;" and not (known or has_wide_header) and _is_punctuation(body):
+        is_table = False
     return _Merit(known, rows / len(body) if is_table else 0, width)
-
-
-def _count_known(cells: Sequence[str], columns: Columns) -> int:
-    return columns.count_known([cell.strip() for cell in cells])
 
 
 def _merit(text: str, separator: str, columns: Columns) -> _Merit:
     lines = list(islice(iterate_lines(text), SAMPLE_ROWS))
     if separator == "\t":
-        unquoted = _measure(csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE), columns)
+        unquoted = _measure(csv.reader(lines, delimiter=separator, quoting=csv.QUOTE_NONE), separator, columns)
         if unquoted.regularity == 1:
             return unquoted
-    return _measure(csv.reader(lines, delimiter=separator), columns)
+    return _measure(csv.reader(lines, delimiter=separator), separator, columns)
 
 
 def _is_unquoted_tsv(source: str, text: str) -> bool:
@@ -121,24 +149,44 @@ def _plain_lines(source: str, text: str, header: str | None) -> Table:
     return Table(source, [name], rows)
 
 
-def read_delimited(source: str, text: str, columns: Columns, *, is_csv: bool) -> Table:
-    """The table in a text. Unless `is_csv`, only tabs or a header of known names make it more than plain lines."""
+def _without_inner_marks(text: str) -> str:
+    """Files that were joined leave a byte order mark before each one's first line, even if the last had no line end."""
+    opening = _line_at(text, 0).rstrip("\r\n")
+    if not opening:
+        return text
+    text = re.sub(f'(?<=[\r\n]){BYTE_ORDER_MARK}(?="|{re.escape(opening[:100])})', "", text)
+    return text.replace(f"{BYTE_ORDER_MARK}{opening}", f"\n{opening}")
+
+
+def _names_the_text(line: str, suffix: str, columns: Columns) -> bool:
+    """Whether a whole line is the text column's name. In a .txt file, only a name that was asked for can be."""
+    may_be_header = columns.has_header is not False and (suffix != ".txt" or bool(columns.text))
+    return may_be_header and columns.find("text", [line]) is not None
+
+
+def read_delimited(source: str, text: str, columns: Columns, suffix: str) -> Table:
+    """The table in a text. Outside a CSV or TSV file, only tabs or a plain header make it more than lines."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    unmarked = _without_inner_marks(text)
+    as_table = partial(table_from_grid, source, columns=columns, is_joined=unmarked != text)
+    text = unmarked
     if hint := _HINT.match(text):
-        return table_from_grid(source, partial(_records, source, text, hint[1], first=1), columns)
+        return as_table(partial(_records, source, text, hint[1], first=1))
 
     merits = {separator: _merit(text, separator, columns) for separator in _SEPARATORS}
     separator = max(merits, key=merits.__getitem__)
     first_line = _line_at(text, 0).strip().strip('"')
     second_line = _line_at(text, 1).strip().strip('"')
-    names_the_text = columns.find("text", [first_line]) is not None
+    names_the_text = _names_the_text(first_line, suffix, columns)
     has_lone_header = names_the_text and second_line != ""
-    may_have_columns = (is_csv or separator == "\t") and not has_lone_header
+    is_csv = suffix in TABLE_SUFFIXES
+    has_wide_header = columns.has_header and separator in first_line
+    may_have_columns = (is_csv or separator == "\t" or has_wide_header) and not has_lone_header
     is_regular = merits[separator].regularity >= _REGULAR
 
     if merits[separator].known_columns or (may_have_columns and is_regular):
         is_quoted = separator != "\t" or not _is_unquoted_tsv(source, text)
-        return table_from_grid(source, partial(_records, source, text, separator, is_quoted=is_quoted), columns)
+        return as_table(partial(_records, source, text, separator, is_quoted=is_quoted))
     if is_csv:
-        return table_from_grid(source, partial(_one_column, source, text), columns)
-    return _plain_lines(source, text, header=first_line if names_the_text else None)
+        return as_table(partial(_one_column, source, text))
+    return _plain_lines(source, text, header=first_line if names_the_text or columns.has_header else None)

@@ -1,19 +1,22 @@
-"""Reads a folder of tables as one."""
+"""Reads a folder of tables, or several files, as one."""
 
+import glob
 import hashlib
 import logging
+import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import pyarrow
 
 from ..common.errors import InputError, MissingFileError
-from .columns import Columns, free_name
-from .decoding import read_bytes
+from .columns import Columns, free_name, listed
+from .decoding import STDIN, read_bytes
 from .grids import Row, Table
-from .reading import read_table
+from .reading import read_quietly, read_table
 
 logger = logging.getLogger(__name__)
 
@@ -25,10 +28,10 @@ _NOT_DATA = (".", "_", "~$")
 
 @dataclass(frozen=True)
 class InputTable:
-    """A table to score, its text column, and a digest of the bytes that it came from."""
+    """A table to score, its text columns, and a digest of the bytes that it came from."""
 
     table: Table
-    text_column: str
+    text_columns: list[str]
     digest: str
 
 
@@ -50,14 +53,14 @@ def _table_files(folder: Path) -> list[Path]:
     return tables
 
 
-def _agreed_text_column(folder: Path, first_files: Mapping[str, Path]) -> str:
-    """The one text column, given the first file in which each was found."""
+def _agreed_text_columns(folder: Path, first_files: Mapping[tuple[str, ...], Path]) -> list[str]:
+    """The text columns of every file, given the first file in which each choice was found."""
     if not first_files:
         raise InputError(f"{folder}: there are no rows.")
     if len(first_files) > 1:
-        found = " but ".join(f"{name!r} in {file}" for name, file in islice(first_files.items(), 2))
+        found = " but ".join(f"{listed(names)} in {file}" for names, file in islice(first_files.items(), 2))
         raise InputError(f"{folder}: the text seems to be {found}. Name one column for all with --text-column.")
-    return next(iter(first_files))
+    return list(next(iter(first_files)))
 
 
 def _shared_schema(schemas: Sequence[pyarrow.Schema | None], file_column: str) -> pyarrow.Schema | None:
@@ -67,40 +70,65 @@ def _shared_schema(schemas: Sequence[pyarrow.Schema | None], file_column: str) -
     return first.append(pyarrow.field(file_column, pyarrow.string()))
 
 
-def read_folder(folder: Path, columns: Columns) -> InputTable:
-    """The rows of every table in and below `folder`, in the order of the files' names. One file is held at a time.
+def _read_together(folder: Path, files: Sequence[Path], columns: Columns) -> InputTable:
+    """The rows of some files, given by their paths within `folder`. One file is held at a time.
 
     The table has every column that any file has, and then one that names each row's file.
     """
-    files = _table_files(folder)
     digest = hashlib.sha256()
     names: dict[str, None] = {}
-    text_columns: dict[str, Path] = {}
+    first_files: dict[tuple[str, ...], Path] = {}
     schemas = []
+    settled = {}
     for file in files:
         data = read_bytes(folder / file)
         digest.update(ascii((file.as_posix(), hashlib.sha256(data).hexdigest())).encode())
         table = read_table(folder / file, data, columns)
         names |= dict.fromkeys(table.names)
         schemas.append(table.schema)
+        settled[file] = replace(columns, sheet=table.sheet, encoding=table.encoding)
         if any(islice(table.rows(), 1)):
-            text_columns.setdefault(table.text_column(columns), file)
-    text_column = _agreed_text_column(folder, text_columns)
+            first_files.setdefault(tuple(table.text_columns(columns)), file)
+    text_columns = _agreed_text_columns(folder, first_files)
     file_column = free_name(FILE_COLUMN, names)
 
-    def rows() -> Iterator[Row]:
+    def rows(*, is_formatted: bool = False) -> Iterator[Row]:
         for file in files:
-            for origin, row in read_table(folder / file, read_bytes(folder / file), columns).rows():
+            table = read_quietly(folder / file, read_bytes(folder / file), settled[file])
+            own_rows = table.formatted_rows if is_formatted and table.formatted_rows else table.rows
+            for origin, row in own_rows():
                 yield origin, row | {file_column: file.as_posix()}
 
-    joined = Table(str(folder), [*names, file_column], rows, schema=_shared_schema(schemas, file_column))
-    return InputTable(joined, text_column, digest.hexdigest())
+    joined = Table(
+        str(folder),
+        [*names, file_column],
+        rows,
+        schema=_shared_schema(schemas, file_column),
+        formatted_rows=partial(rows, is_formatted=True),
+    )
+    return InputTable(joined, text_columns, digest.hexdigest())
 
 
-def read_file_or_folder(path: Path, columns: Columns) -> InputTable:
-    """The table in a file, in standard input, or in all the files of a folder."""
+def expand_wildcards(paths: Sequence[Path]) -> list[Path]:
+    """The paths, with each pattern that the shell left as it was replaced by its matches. None comes twice."""
+    expanded = []
+    for path in paths:
+        matches = [] if os.path.lexists(path) else sorted(glob.glob(str(path)))  # noqa: PTH207
+        expanded += [Path(match) for match in matches] or [path]
+    return list(dict.fromkeys(expanded))
+
+
+def read_inputs(paths: Sequence[Path], columns: Columns) -> InputTable:
+    """The table in standard input, in one file or several, or in all the files of a folder."""
+    if len(paths) > 1:
+        if STDIN in paths:
+            raise InputError('"-" reads stdin, and cannot be given with other files.')
+        whole_paths = [os.path.abspath(path) for path in paths]  # noqa: PTH100
+        folder = Path(os.path.commonpath([Path(path).parent for path in whole_paths]))
+        return _read_together(folder, [Path(path).relative_to(folder) for path in whole_paths], columns)
+    (path,) = paths
     if path.is_dir():
-        return read_folder(path, columns)
+        return _read_together(path, _table_files(path), columns)
     data = read_bytes(path)
     table = read_table(path, data, columns)
-    return InputTable(table, table.text_column(columns), hashlib.sha256(data).hexdigest())
+    return InputTable(table, table.text_columns(columns), hashlib.sha256(data).hexdigest())

@@ -4,13 +4,14 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
 import pyarrow
 
 from ..common.errors import InputError
 from .columns import Columns
+from .prose import is_side_heading, is_text_heading, measure_wording, words_of
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +21,10 @@ Row = tuple[str, dict[str, object]]
 SAMPLE_ROWS = 500
 MAX_COLUMNS = 16_000
 MAX_TITLE_ROWS = 20
+# In fewer cells than this, a value may recur by chance.
+_FEWEST_FOR_CATEGORIES = 6
+# Few headings have this many words, unless they are questions.
+_SENTENCE_WORDS = 4
 _HEADER_WORD = (
     r"(body|comments?|content|customer|feedback|messages?|responses?|reviews?|sentences?|texts?|tweets?|user)"
 )
@@ -37,6 +42,9 @@ class Table:
         header: The columns as the file names them, where that differs from `names`.
         schema: A Parquet file's Arrow schema.
         sheet: The sheet that it is on, in a workbook.
+        encoding: The one that a text file was read in.
+        formatted_rows: Like `rows`, with each number and date as `Formatted`, if the file has formats.
+        notes: What the user should know about how it was read.
     """
 
     source: str
@@ -45,13 +53,38 @@ class Table:
     header: list[str] | None = None
     schema: pyarrow.Schema | None = None
     sheet: str | None = None
+    encoding: str | None = None
+    formatted_rows: Callable[[], Iterator[Row]] | None = None
+    notes: Sequence[str] = ()
+
+    def filled_cells(self) -> dict[str, list[object]]:
+        """Each column's first filled cells, however far down those are."""
+        sample: dict[str, list[object]] = {name: [] for name in self.names}
+        wanting = list(sample)
+        for _, row in self.rows():
+            for name in wanting:
+                if not is_blank(cell := row.get(name)):
+                    sample[name].append(cell)
+            wanting = [name for name in wanting if len(sample[name]) < SAMPLE_ROWS]
+            if not wanting:
+                break
+        return sample
 
     def text_column(self, columns: Columns) -> str:
-        """The column that holds the text."""
-        sample = [row for _, row in islice(self.rows(), SAMPLE_ROWS)]
-        if not sample:
+        """The column that was asked for, or else the one that holds the text."""
+        if not any(islice(self.rows(), 1)):
             raise InputError(f"{self.source}: there are no rows.")
-        return columns.choose_text(self.names, sample, self.source)
+        if columns.text:
+            return columns.require("text", self.names, self.source)
+        if len(self.names) == 1:
+            return self.names[0]
+        return columns.choose_text(self.filled_cells(), self.source)
+
+    def text_columns(self, columns: Columns) -> list[str]:
+        """`text_column`, and then any others that were asked for."""
+        found = [self.text_column(columns)]
+        found += [self.text_column(replace(columns, text=name)) for name in columns.more_texts if name]
+        return list(dict.fromkeys(found))
 
 
 def is_blank(cell: object) -> bool:
@@ -67,7 +100,7 @@ def _as_names(cells: Sequence[object]) -> list[str]:
     return ["" if cell is None else str(cell).strip() for cell in cells]
 
 
-def _is_figure(cell: object) -> bool:
+def is_figure(cell: object) -> bool:
     """Whether a cell is a number, a date or a code, rather than words."""
     if not isinstance(cell, str):
         return True
@@ -80,13 +113,30 @@ def _header_vote(cell: object, column: Sequence[object]) -> int:
     """1 if a cell looks like the heading of the cells below it, -1 if it looks like one of them, and otherwise 0."""
     if not column or is_blank(cell):
         return 0
-    figures = list(filter(_is_figure, column))
+    figures = list(filter(is_figure, column))
     if len(figures) > len(column) / 2:
-        return -1 if _is_figure(cell) else 1
+        return -1 if is_figure(cell) else 1
     if cell in column:
         return -1
-    is_categorical = len(set(map(str, column))) <= len(column) / 2
-    return 1 if is_categorical else 0
+    return 1 if is_categorical(column) else 0
+
+
+def is_categorical(column: Sequence[object]) -> bool:
+    """Whether a column's cells are a few values that recur."""
+    return len(column) >= _FEWEST_FOR_CATEGORIES and len(set(map(str, column))) <= len(column) / 2
+
+
+def _reads_as_text(name: str, column: Sequence[object]) -> bool:
+    """Whether a first cell is more like one of the texts below it than like their heading."""
+    if name.endswith((".", "!")):
+        return True
+    wording = measure_wording(column)
+    words = words_of(name)
+    if not wording.is_prose or " " not in name or name.endswith(("?", ":")):
+        return False
+    if len(words) >= _SENTENCE_WORDS:
+        return True
+    return 2 * len(words) >= wording.length and not (is_text_heading(name) or is_side_heading(name))
 
 
 def _is_header(first: Sequence[object], below: Sequence[Sequence[object]]) -> bool:
@@ -94,12 +144,12 @@ def _is_header(first: Sequence[object], below: Sequence[Sequence[object]]) -> bo
     names = _as_names(first)
     if len(names) == 1:
         return _LONE_HEADER.fullmatch(names[0]) is not None
-    votes = 0
-    for index, cell in enumerate(first):
-        column = [cells[index] for cells in below if index < len(cells) and not is_blank(cells[index])]
-        votes += _header_vote(cell, column)
+    columns = []
+    for index in range(len(first)):
+        columns.append([cells[index] for cells in below if index < len(cells) and not is_blank(cells[index])])
+    votes = sum(map(_header_vote, first, columns))
     if votes == 0:
-        return not any(name.endswith((".", "!")) for name in names)
+        return not any(map(_reads_as_text, names, columns))
     return votes > 0
 
 
@@ -118,6 +168,8 @@ def _is_below_titles(cells: Sequence[object], above: Sequence[Sequence[object]])
 
 def _find_start(sample: Sequence[Sequence[object]], columns: Columns) -> tuple[int, bool]:
     """The index of the first record that is not a title, and whether it is a header."""
+    if columns.has_header is False:
+        return 0, False
     start = _count_titles(sample)
     top = sample[:MAX_TITLE_ROWS]
     known = [columns.count_known(_as_names(cells)) for cells in top]
@@ -126,7 +178,7 @@ def _find_start(sample: Sequence[Sequence[object]], columns: Columns) -> tuple[i
         fits_the_table = index >= start or len(cells) == len(sample[start])
         if names_the_most and fits_the_table and _is_below_titles(cells, top[:index]):
             return index, True
-    return start, _is_header(sample[start], sample[start + 1 :])
+    return start, columns.has_header or _is_header(sample[start], sample[start + 1 :])
 
 
 def _distinct(header: Sequence[str]) -> list[str]:
@@ -144,15 +196,18 @@ def _distinct(header: Sequence[str]) -> list[str]:
 
 
 class _GridRows:
-    """Gives the rows of a grid each time that it is called: its records from index `first` on, by column name."""
+    """Gives the rows of a grid each time that it is called: its records from index `first` on, by column name.
+
+    A record that equals `repeat` is left out.
+    """
 
     def __init__(
-        self, records: Callable[[], Iterator[Record]], first: int, names: list[str], header: list[str] | None
+        self, records: Callable[[], Iterator[Record]], first: int, names: list[str], repeat: list[str] | None
     ) -> None:
         self.records = records
         self.first = first
         self.names = names
-        self.header = header
+        self.repeat = repeat
         self.width = len(names)
         self.reported_repeats: set[str] = set()
 
@@ -164,7 +219,7 @@ class _GridRows:
                 # An empty line is a row only where it is the one way to write an empty cell.
                 if len(cells) > 1 or self.width == 1:
                     blanks.append(row)
-            elif self.width > 1 and _as_names(cells) == self.header:
+            elif _as_names(cells) == self.repeat:
                 self._report_repeat(origin)
             else:
                 yield from blanks
@@ -191,8 +246,13 @@ def _check_header(origin: str, header: Sequence[str], columns: Columns) -> None:
             raise InputError(f"{origin}: two columns are named {name!r}. Rename one.")
 
 
-def table_from_grid(source: str, records: Callable[[], Iterator[Record]], columns: Columns) -> Table:
-    """The table in `records`. Blank records after the last row are left out, and so is a repeated header."""
+def table_from_grid(
+    source: str, records: Callable[[], Iterator[Record]], columns: Columns, *, is_joined: bool = False
+) -> Table:
+    """The table in `records`. Blank records after the last row are left out, and so is a repeated header.
+
+    In a single column, a cell that equals the header may be a text. It is kept, unless the file `is_joined` of several.
+    """
     leading_blanks = next((index for index, (_, cells) in enumerate(records()) if _filled(cells)), None)
     if leading_blanks is None:
         raise InputError(f"{source}: the file is empty.")
@@ -208,7 +268,9 @@ def table_from_grid(source: str, records: Callable[[], Iterator[Record]], column
         header = _as_names(opening)
         _check_header(origin, header, columns)
         first_row += 1
+    notes = []
     if start > 0:
-        logger.warning("%s: the table starts here. What stands above it is taken for a title.", origin)
+        notes.append(f"{origin}: the table starts here. What stands above it is taken for a title.")
     names = _distinct(header or [""] * width)
-    return Table(source, names, _GridRows(records, first_row, names, header), header)
+    repeat = header if width > 1 or is_joined else None
+    return Table(source, names, _GridRows(records, first_row, names, repeat), header, notes=notes)

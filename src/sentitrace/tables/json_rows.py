@@ -7,10 +7,13 @@ from functools import partial
 from itertools import islice
 
 from ..common.errors import InputError
-from .grids import MAX_COLUMNS, Row, Table
+from .columns import Columns, listed
+from .grids import MAX_COLUMNS, SAMPLE_ROWS, Row, Table
+from .prose import PLAIN_LEAD, count_words, is_text_heading
 
 MAX_NESTING = 100
-_VISIBLE = re.compile(r"\S")
+# Files that were joined may each have begun with a byte order mark.
+_VISIBLE = re.compile(r"[^\s\ufeff]")
 
 
 def _values(source: str, text: str) -> Iterator[tuple[str, object]]:
@@ -33,14 +36,38 @@ def _values(source: str, text: str) -> Iterator[tuple[str, object]]:
         yield f"{source}, line {line}", value
 
 
-def _wrapped_list(value: object) -> list[object] | None:
-    """The records in an object such as {"count": 2, "reviews": [{...}, {...}]}, if it has no text of its own."""
+def _lists_within(value: dict[str, object]) -> dict[str, list[object]]:
+    """The lists of objects or texts in an object and in the objects inside it, by their dotted paths."""
+    lists = {}
+    waiting = [("", value)]
+    while waiting:
+        path, inner = waiting.pop()
+        for key, cell in inner.items():
+            if isinstance(cell, dict):
+                waiting.append((f"{path}{key}.", cell))
+            elif isinstance(cell, list) and cell and isinstance(cell[0], dict | str):
+                lists[f"{path}{key}"] = cell
+    return lists
+
+
+def _wrapped_list(source: str, value: object, columns: Columns) -> list[object] | None:
+    """The rows in an object such as {"product": "Kettle", "reviews": [...]}; None if the object is itself a row."""
     if not isinstance(value, dict) or "text" in value:
         return None
-    if any(isinstance(cell, str) and " " in cell for cell in value.values()):
+    own_texts = {key: cell for key, cell in value.items() if isinstance(cell, str)}
+    if columns.text and columns.find("text", list(own_texts)):
         return None
-    lists = [cell for cell in value.values() if isinstance(cell, list) and cell and isinstance(cell[0], dict)]
-    return lists[0] if len(lists) == 1 else None
+    lists = _lists_within(value)
+    named = {path: items for path, items in lists.items() if is_text_heading(path)}
+    sentences = [cell for cell in own_texts.values() if " " in cell]
+    has_own_text = any(" " in cell and is_text_heading(key) for key, cell in own_texts.items())
+    words = {path: count_words(items[:SAMPLE_ROWS]) for path, items in (named or lists).items()}
+    if not words or has_own_text or (not named and max(words.values()) < count_words(sentences)):
+        return None
+    likely = [path for path in words if PLAIN_LEAD * words[path] >= max(words.values()) or path in named]
+    if len(likely) > 1:
+        raise InputError(f"{source}: the rows could be in {listed(likely)}. Save each list as a file of its own.")
+    return lists[likely[0]]
 
 
 def _is_too_deep(row: object) -> bool:
@@ -68,9 +95,9 @@ def _as_row(origin: str, value: object) -> Row:
     return origin, {"text": value}
 
 
-def _rows(source: str, text: str, is_one_value: bool) -> Iterator[Row]:
+def _rows(source: str, text: str, columns: Columns, is_one_value: bool) -> Iterator[Row]:
     for origin, value in _values(source, text):
-        wrapped = _wrapped_list(value) if is_one_value else None
+        wrapped = _wrapped_list(source, value, columns) if is_one_value else None
         items = wrapped or value
         if isinstance(items, list):
             for number, item in enumerate(items, start=1):
@@ -79,10 +106,10 @@ def _rows(source: str, text: str, is_one_value: bool) -> Iterator[Row]:
             yield _as_row(origin, value)
 
 
-def read_json(source: str, text: str) -> Table:
-    """The objects or strings of JSON Lines, of an array, or of the one array of objects inside an object."""
+def read_json(source: str, text: str, columns: Columns | None = None) -> Table:
+    """The objects or strings of JSON Lines, of an array, or of the array inside an object that holds its prose."""
     is_one_value = len(list(islice(_values(source, text), 2))) == 1
-    rows = partial(_rows, source, text, is_one_value)
+    rows = partial(_rows, source, text, columns or Columns(), is_one_value)
     names: dict[str, None] = {}
     for _, row in rows():
         names |= dict.fromkeys(row)

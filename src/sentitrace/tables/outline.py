@@ -8,7 +8,8 @@ from ..common.errors import InputError
 from .cells import cell_text
 from .columns import Columns
 from .decoding import read_bytes
-from .reading import read_table, sheet_names
+from .reading import read_table
+from .workbooks import sheet_names
 
 FIRST_ROWS = 3
 
@@ -37,13 +38,13 @@ class Outline:
 def outline_file(path: Path, sheet: str | None = None) -> Outline:
     """The outline of a file, with the sheet that is asked for or else the one that would be read."""
     data = read_bytes(path)
-    sheets = sheet_names(path, data)
+    sheets = sheet_names(str(path), data)
     columns: dict[str, list[str]] = {}
     text_columns = []
     row_count = 0
     problem = None
     try:
-        table = read_table(path, data, Columns(sheet=sheet))
+        table = read_table(path, data, Columns(sheet=sheet, refuses_sheet_ties=True))
         sheet = table.sheet
         row_count = sum(1 for _ in table.rows())
         first_rows = [row for _, row in islice(table.rows(), FIRST_ROWS)]

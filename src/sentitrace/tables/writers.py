@@ -2,12 +2,13 @@
 
 import csv
 import datetime
+import io
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -15,18 +16,24 @@ from typing import TypeVar
 import pyarrow
 import xlsxwriter
 from pyarrow import parquet
+from xlsxwriter.exceptions import XlsxFileError
 
 from ..common.errors import InputError
 from .arrow_batches import as_fields, record_batch, table_fields
-from .cells import cell_text, encodable_text
+from .cells import Formatted, cell_text, encodable_text
 from .grids import Table
 
 EXCEL_ROWS = 1_048_575
+EXCEL_COLUMNS = 16_384
 EXCEL_CELL_LENGTH = 32_767
 _ROWS_IN_A_GROUP = 256
-# "@" starts a formula only as a call or a link to a program. "@name, hello" is text as it stands.
-_FORMULA = re.compile(r"\s*([=+\-]|@[^\s(|]*[(|]|@\s)")
-_NUMBER = re.compile(r"\s*[-+]?[\d.,]*(e[-+]?\d+)?%?\s*", re.IGNORECASE)
+# "@name, hello" is text as it stands. "@" starts a formula before anything but a name, and before a call, a link to
+# a program, a sum or a cell's address. assets/download.js in the report has the same rules.
+_FORMULA = re.compile(
+    r"[=+\-]|@(\W|[^\s(|]*+[(|]|[\w$.:!']++\s*+[-+*/^&=<>%]|[a-z]{1,3}\$?\d++(:|$))",
+    re.IGNORECASE,
+)
+_NUMBER = re.compile(r"[-+]([.,]*+\d[\d.,]*+(e[-+]?\d++)?|[.,]*+)%?", re.IGNORECASE)
 # Some readers of lines also end one at these, which JSON leaves as they are.
 _LINE_END = re.compile("[\x85\u2028\u2029]")
 _DATE_FORMATS = {datetime.datetime: "yyyy-mm-dd hh:mm:ss", datetime.date: "yyyy-mm-dd", datetime.time: "hh:mm:ss"}
@@ -59,10 +66,17 @@ class ScoredTable:
         return self.in_order(self.original.header or self.original.names, self.added_types)
 
 
+def original_cells(table: Table, suffix: str) -> Iterator[list[object]]:
+    """Each row's own cells, for the writer of `suffix`. Only a sheet takes their formats."""
+    rows = table.formatted_rows if suffix == ".xlsx" and table.formatted_rows else table.rows
+    for _, row in rows():
+        yield [row.get(name) for name in table.names]
+
+
 def _inert(value: object) -> str:
     """A cell's text, after an apostrophe if a spreadsheet would take it for a formula."""
     text = encodable_text(value)
-    is_formula = _FORMULA.match(text) and not _NUMBER.fullmatch(text)
+    is_formula = _FORMULA.match(text.strip()) and not _NUMBER.fullmatch(text.strip())
     return f"'{text}" if is_formula else text
 
 
@@ -85,6 +99,15 @@ def check_fits_excel(table: Table) -> None:
             )
 
 
+def check_excel_width(table: Table, added: int) -> None:
+    """Refuse a table that a sheet would cut, once so many columns are added to it."""
+    if (width := len(table.names) + added) > EXCEL_COLUMNS:
+        raise InputError(
+            f"{table.source}: the results have {width:,} columns, and a sheet holds {EXCEL_COLUMNS:,}. Write CSV, "
+            "JSON Lines or Parquet instead."
+        )
+
+
 def _is_excel_number(cell: object) -> bool:
     """A sheet keeps 15 digits."""
     return isinstance(cell, int | float) and abs(cell) < 1e15
@@ -97,22 +120,35 @@ def _is_excel_date(cell: object) -> bool:
     return not isinstance(cell, datetime.date) or cell.year > 1900
 
 
+def _fill_workbook(workbook: xlsxwriter.Workbook, table: ScoredTable) -> None:
+    sheet = workbook.add_worksheet()
+    bold = workbook.add_format({"bold": True})
+    style = cache(lambda number_format: workbook.add_format({"num_format": number_format}))
+    sheet.freeze_panes(1, 0)
+    for column, name in enumerate(table.header):
+        sheet.write_string(0, column, encodable_text(name), bold)
+    for line, cells in enumerate(table.rows, start=1):
+        for column, cell in enumerate(cells):
+            if isinstance(cell, Formatted):
+                sheet.write(line, column, cell.value, style(cell.number_format) if cell.number_format else None)
+            elif _is_excel_number(cell):
+                sheet.write(line, column, cell)
+            elif _is_excel_date(cell):
+                sheet.write_datetime(line, column, cell, style(_DATE_FORMATS[type(cell)]))
+            elif text := encodable_text(cell):
+                sheet.write_string(line, column, text)
+
+
 def _write_excel(path: Path, table: ScoredTable) -> None:
-    with xlsxwriter.Workbook(path, {"constant_memory": True, "use_zip64": True}) as workbook:
-        sheet = workbook.add_worksheet()
-        bold = workbook.add_format({"bold": True})
-        date_formats = {kind: workbook.add_format({"num_format": pattern}) for kind, pattern in _DATE_FORMATS.items()}
-        sheet.freeze_panes(1, 0)
-        for column, name in enumerate(table.header):
-            sheet.write_string(0, column, encodable_text(name), bold)
-        for line, cells in enumerate(table.rows, start=1):
-            for column, cell in enumerate(cells):
-                if _is_excel_number(cell):
-                    sheet.write(line, column, cell)
-                elif _is_excel_date(cell):
-                    sheet.write_datetime(line, column, cell, date_formats[type(cell)])
-                elif text := encodable_text(cell):
-                    sheet.write_string(line, column, text)
+    check_excel_width(table.original, len(table.added_types))
+    # Packed in memory: an archive that fails on a full disk prints a traceback when it is collected.
+    packed = io.BytesIO()
+    try:
+        with xlsxwriter.Workbook(packed, {"constant_memory": True, "use_zip64": True}) as workbook:
+            _fill_workbook(workbook, table)
+    except XlsxFileError as error:
+        raise OSError(f"The Excel file cannot be put together in the temporary folder ({error}).") from None
+    path.write_bytes(packed.getbuffer())
 
 
 def _finite(cell: object) -> object:

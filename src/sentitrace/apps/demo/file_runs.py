@@ -32,6 +32,7 @@ class Choices:
     aspects: str
     sheet: str | None
     text_column: str | None
+    more_text_columns: list[str]
     group_by: list[str]
     suffix: str
     with_opinions: bool
@@ -46,7 +47,7 @@ class Run:
 
     Attributes:
         stage: What it is doing, for people.
-        done: The rows that are scored, out of `total`.
+        done: The texts that are scored, out of `total`.
         results: The files that it wrote, once they are whole.
     """
 
@@ -62,6 +63,7 @@ class Run:
         self.results: list[Path] = []
         self.is_discarded = False
         self.ended = Event()
+        self._unit = "row"
         self._mentioned: set[str] = set()
         self._warnings = Counter[str]()
 
@@ -85,7 +87,7 @@ class Run:
         job = PredictionJob(
             file=self.file,
             output=self.folder / f"scored{choices.suffix}",
-            text_column=choices.text_column,
+            text_column=[name for name in [choices.text_column, *choices.more_text_columns] if name],
             sheet=choices.sheet,
             aspects=terms,
             report=self.folder / "report.html",
@@ -93,15 +95,16 @@ class Run:
             model_name=choices.model,
             opinions=self.folder / f"opinions{choices.suffix}" if with_opinions else None,
         )
-        self.total = job.count
+        self.total = job.text_count
+        self._unit = "text" if len(job.columns) > 1 else "row"
         summary = job.run(explainer, partial(self._explain, explainer))
         self._enter("Done")
         self.messages.add("result", f"Scored {self.file.name}: {summary}.")
         for term in terms:
             if term not in self._mentioned:
                 self.messages.add("notice", f"“{term}” is not mentioned in any row.")
-        for warning, rows in self._warnings.most_common():
-            self.messages.add("notice", f"{rows:,} {'row' if rows == 1 else 'rows'}: {warning}")
+        for warning, count in self._warnings.most_common():
+            self.messages.add("notice", f"{count:,} {self._unit}{'' if count == 1 else 's'}: {warning}")
         self.results = job.destinations
 
     def _explain(
@@ -109,7 +112,7 @@ class Run:
     ) -> Generator[bytes, None, None]:
         """The job's engine."""
         for texts in in_chunks(chain.from_iterable(chunks), STEP_CHARACTERS):
-            self._enter(f"Scored {self.done:,} of {self.total:,} rows")
+            self._enter(f"Scored {self.done:,} of {self.total:,} {self._unit}s")
             results = self.models.explain(explainer, texts, terms)
             self._note(results)
             yield as_lines(results)

@@ -54,7 +54,8 @@ class FileTab:
         with gradio.Tab("A file"):
             self._lay_out()
         # In the order of `Choices`.
-        self.controls = [model, aspects, self.sheet, self.text_column, self.group_by, self.suffix, self.opinions]
+        texts = [self.text_column, self.more_text_columns]
+        self.controls = [model, aspects, self.sheet, *texts, self.group_by, self.suffix, self.opinions]
         self._connect()
 
     def _lay_out(self) -> None:
@@ -63,6 +64,14 @@ class FileTab:
         with gradio.Row():
             self.sheet = gradio.Dropdown([], label="Sheet", info="Of a workbook", interactive=False)
             self.text_column = gradio.Dropdown([], label="Text column", info="What is scored", interactive=False)
+            self.more_text_columns = gradio.Dropdown(
+                [],
+                value=[],
+                multiselect=True,
+                label="More text columns",
+                info="Each is scored on its own",
+                interactive=False,
+            )
         with gradio.Row():
             self.group_by = gradio.Dropdown(
                 [],
@@ -84,7 +93,7 @@ class FileTab:
 
     def _connect(self) -> None:
         of_a_run = [self.score, self.cancel, self.status, self.results]
-        of_a_file = [self.about_file, self.sheet, self.text_column, self.group_by, *of_a_run]
+        of_a_file = [self.about_file, self.sheet, self.text_column, self.more_text_columns, self.group_by, *of_a_run]
         at_once = {"show_progress": "hidden", "concurrency_limit": None}
         self.file.change(self._read, self.file, of_a_file, show_progress_on=self.about_file)
         self.sheet.input(
@@ -139,6 +148,7 @@ class FileTab:
             self.about_file: messages.to_html() + (_preview(outline) if names else ""),
             self.sheet: gradio.update(choices=outline.sheets, value=outline.sheet, interactive=bool(outline.sheets)),
             self.text_column: gradio.update(choices=names, value=text_column, interactive=bool(names)),
+            self.more_text_columns: gradio.update(choices=names, value=[], interactive=bool(names)),
             self.group_by: gradio.update(choices=names, value=[], interactive=bool(names)),
         }
 

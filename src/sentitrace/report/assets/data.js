@@ -4,6 +4,9 @@ const SIDES = ["negative", "neutral", "positive"];
 const DAY_MILLISECONDS = 86_400_000;
 
 const about = JSON.parse(document.getElementById("about").textContent);
+// With several text columns, each of a row's texts has a record of its own, and that is what is counted.
+const HAS_SEVERAL_COLUMNS = about.columns.length > 1;
+const UNIT = HAS_SEVERAL_COLUMNS ? "text" : "row";
 
 /** A day is a number of days since 1970. */
 function dayOf(isoDate) {
@@ -60,6 +63,11 @@ function readRows() {
 const ROWS = readRows();
 const RATINGS = [...new Set(about.ratings)].filter((rating) => rating !== null).sort((a, b) => a - b);
 const HAS_OPINIONS = about.whyNoOpinions === null;
+
+/** Where a text stands in the file: its row's number, and its column if there are several. */
+function placeOf(row) {
+  return HAS_SEVERAL_COLUMNS ? `${row.number}, ${about.columns[row.index % about.columns.length]}` : String(row.number);
+}
 
 function groupOf(row, grouping) {
   return grouping.values[grouping.indices[row.index]];

@@ -1,19 +1,19 @@
 // Saves a slice's rows as CSV.
 
-// As in the tables that `predict` writes: "@" starts a formula only as a call or a link to a program.
-const FORMULA = /^\s*([=+-]|@[^\s(|]*[(|]|@\s)/;
-const NUMBER = /^\s*[-+]?[\d.,]*(e[-+]?\d+)?%?\s*$/i;
+// As in the tables that `predict` writes, which tables/writers.py explains.
+const FORMULA = /^([=+-]|@([^\p{L}\p{N}_]|[^\s(|]*[(|]|[\p{L}\p{N}_$.:!']+\s*[-+*/^&=<>%]|[a-z]{1,3}\$?\d+(:|$)))/iu;
+const NUMBER = /^[-+]([.,]*\d[\d.,]*(e[-+]?\d+)?|[.,]*)%?$/i;
 
 /** A cell that a spreadsheet would run as a formula gets an apostrophe in front. */
 function csvCell(value) {
   const text = String(value ?? "");
-  const inert = FORMULA.test(text) && !NUMBER.test(text) ? `'${text}` : text;
+  const inert = FORMULA.test(text.trim()) && !NUMBER.test(text.trim()) ? `'${text}` : text;
   return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
 /** Each column's name, and what gives a row's cell. One of ours gives way to a column of the user's. */
 function csvColumns() {
-  const theirs = [[about.column ?? "text", (row) => row.text]];
+  const theirs = [[about.columns.length === 1 ? about.columns[0] : "text", (row) => row.text]];
   if (about.ratingColumn !== null) theirs.push([about.ratingColumn, (row) => row.rating]);
   if (about.dateColumn !== null) theirs.push([about.dateColumn, (row) => (row.day === null ? null : isoDate(row.day))]);
   for (const grouping of about.groupings) {

@@ -73,7 +73,7 @@ function sliceTitle(slice) {
 /** A link that opens a slice's rows. It shows their number, unless it is given something else to show. */
 function countLink(slice, content = wholeNumber(slice.size), attributes = {}) {
   const href = addressWith({ opened: slice.criteria });
-  const title = `${sliceTitle(slice)}: ${counted(slice.size, "row")}`;
+  const title = `${sliceTitle(slice)}: ${counted(slice.size, UNIT)}`;
   return element("a", { href, title, class: "count", "data-count": slice.size, ...attributes }, content);
 }
 

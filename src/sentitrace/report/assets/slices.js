@@ -83,8 +83,8 @@ const FACETS = new Map(
     search: { test: searchTest, describe: (query) => `With “${query}”` },
     repeat: yesOrNoFacet((row) => row.original !== row.index, "Repeating an earlier text", "Repeats counted once"),
     same: simpleFacet(
-      (row) => String(ROWS[row.original].number),
-      (number) => `With the text of row ${number}`,
+      (row) => placeOf(ROWS[row.original]),
+      (place) => `With the text of row ${place}`,
     ),
     warning: { keysOf: (row) => row.warnings.map(String), describe: (key) => about.warnings[Number(key)] ?? key },
     row: simpleFacet(

@@ -4,7 +4,8 @@ const HEADLINE_THEMES = 3;
 
 function showSource() {
   const model = about.model === null ? "a model that the results do not name" : about.model;
-  const column = about.column === null ? "The texts" : `The column “${about.column}”`;
+  const names = inWords(about.columns.map((name) => `“${name}”`)).flat().join("");
+  const column = names === "" ? "The texts" : `The ${HAS_SEVERAL_COLUMNS ? "columns" : "column"} ${names}`;
   document.getElementById("source").textContent = `${column}, read by ${model}`;
 }
 
@@ -45,7 +46,7 @@ function repeatsNote(filters) {
   if (repeats.size === 0 && !isOnce) return null;
   const onchange = (event) => goTo(addressWithFilter("repeat", event.target.checked ? "no" : null));
   const box = element("input", { id: "once", type: "checkbox", checked: isOnce, onchange });
-  const link = countLink(repeats, counted(repeats.size, "row"));
+  const link = countLink(repeats, counted(repeats.size, UNIT));
   const words = isOnce
     ? ["Left out: ", link, " with an earlier row’s text. "]
     : [link, ` ${repeats.size === 1 ? "repeats" : "repeat"} an earlier text. `];
@@ -55,7 +56,7 @@ function repeatsNote(filters) {
 function unlabelledNote(scope) {
   const unlabelled = scope.where("labelled", "no");
   if (unlabelled.size === 0) return null;
-  const link = countLink(unlabelled, counted(unlabelled.size, "row"));
+  const link = countLink(unlabelled, counted(unlabelled.size, UNIT));
   return element("span", {}, "Not counted: ", link, " without a label.");
 }
 
@@ -64,7 +65,7 @@ function warningNotes(scope, texts) {
   const notes = { major: [], minor: [] };
   for (const [key, slice] of scope.split("warning")) {
     const isMajor = texts.size > 0 && slice.where("labelled", "yes").size >= texts.size / 10;
-    const words = [countLink(slice, counted(slice.size, "row")), `: ${about.warnings[Number(key)]}`];
+    const words = [countLink(slice, counted(slice.size, UNIT)), `: ${about.warnings[Number(key)]}`];
     if (isMajor) notes.major.push(element("p", { class: "notice" }, words));
     else notes.minor.push(aside(words));
   }

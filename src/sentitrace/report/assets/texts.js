@@ -68,8 +68,9 @@ function rowFacts(row) {
   for (const grouping of about.groupings) facts.push(groupOf(row, grouping));
   const original = ROWS[row.original];
   if (original.copies > 1) {
-    const copies = Slice.of([["same", String(original.number)]]);
-    facts.push(countLink(copies, `${wholeNumber(copies.size)} rows have this text`));
+    const copies = Slice.of([["same", placeOf(original)]]);
+    const saying = HAS_SEVERAL_COLUMNS ? "cells have this text" : "rows have this text";
+    facts.push(countLink(copies, `${wholeNumber(copies.size)} ${saying}`));
   }
   return facts.filter(Boolean).map((fact) => element("span", {}, fact));
 }
@@ -128,7 +129,7 @@ function showTexts(texts) {
 
 function drawerHeader(slice, { orderMenu, orderedRows }) {
   const mean = meanRating(slice);
-  const size = element("b", { id: "drawer-count" }, counted(slice.size, "row"));
+  const size = element("b", { id: "drawer-count" }, counted(slice.size, UNIT));
   const filters = slice.criteria.filter(([facet]) => facet !== "labelled");
   const canFilter = slice.size > 1 && slice.rows[0].verdict !== null && filters.length > 0;
   const narrow = () => goTo(addressWith({ filters }));
