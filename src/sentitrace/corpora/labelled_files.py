@@ -79,25 +79,25 @@ def _check_numbered(examples: Iterable[Example]) -> None:
         raise InputError(f"{first_origins[word]}: unknown label {word!r}. The file's other labels are numbers.")
 
 
-def _trees_in(path: Path, data: bytes) -> str | None:
+def _trees_in(path: Path, data: bytes, columns: Columns) -> str | None:
     """The file's text, if it holds trees."""
     if is_binary(data) or path.suffix.lower() in TABLE_SUFFIXES:
         return None
-    text = decode(data, path)
+    text = decode(data, path, columns.encoding)
     return text if text.lstrip().startswith("(") else None
 
 
 def read_rows(path: Path, columns: Columns) -> list[Row]:
     """The rows behind `read_examples`, with all their cells. A tree file has none."""
     data = read_bytes(path)
-    return [] if _trees_in(path, data) else list(read_table(path, data, columns).rows())
+    return [] if _trees_in(path, data, columns) else list(read_table(path, data, columns).rows())
 
 
 def read_examples(path: Path, columns: Columns | None = None, *, needs_labels: bool = True) -> list[Example]:
     """Read Penn trees, or any table that `read_table` reads."""
     columns = columns or Columns()
     data = read_bytes(path)
-    text = _trees_in(path, data)
+    text = _trees_in(path, data, columns)
     if text is None:
         return examples_from_table(read_table(path, data, columns), columns, needs_labels)
     try:

@@ -10,6 +10,7 @@ import jinja2
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from transformers import PreTrainedTokenizerBase
 
+from ..configuration.check_transformers import OLDEST_TRANSFORMERS
 from ..configuration.configuration_base import SentiTraceConfig
 from ..inference.explainer import Explainer
 from ..inference.explanation import Explanation
@@ -19,7 +20,6 @@ from .identities import measure_shifts
 
 CARD = "README.md"
 PICTURE = "explanation.svg"
-OLDEST_TRANSFORMERS = "5.4.0"
 # A card's examples are never the user's own texts.
 WIDGET_TEXTS = (
     "The plot is thin, but the two leads are a joy to watch.",

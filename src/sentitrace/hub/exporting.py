@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 
+from ..configuration.check_transformers import OLDEST_TRANSFORMERS
 from ..extras import require
 from ..loading.models import SHIPPED, load_model, stored_file
 from ..loading.onnx import GRAPH_FILE
 from ..tokenization_tree.processing_tree import TreeProcessor
-from .cards import CARD, OLDEST_TRANSFORMERS, PICTURE, Provenance, rename_in_card, write_card
+from .cards import CARD, PICTURE, Provenance, rename_in_card, write_card
 
 
 @contextmanager
