@@ -157,13 +157,14 @@ def write_public(data: Path) -> None:
     write("survey", balanced([item for item in telling if not is_held_out(item.text)], 550))
 
 
-def write_texts(name: str, counts: Mapping[Path, int]) -> None:
+def write_texts(name: str, counts: Mapping[Path, int], fewest_words: int = 0) -> None:
     """Write a seeded sample of each file's texts, without their labels."""
     draws = random.Random(SEED)
     with (OUT / f"{name}.jsonl").open("w", encoding="utf-8") as file:
         for path, count in counts.items():
             for row in draws.sample(_rows(path), count):
-                file.write(json.dumps({"text": row["text"]}) + "\n")
+                if len(row["text"].split()) >= fewest_words:
+                    file.write(json.dumps({"text": row["text"]}) + "\n")
 
 
 def write_unlabelled(data: Path) -> None:
@@ -176,6 +177,7 @@ def write_unlabelled(data: Path) -> None:
             data / "opinions" / "dmaste_train.jsonl": 600,
             data / "reviews" / "clothing.jsonl": 300,
         },
+        fewest_words=2,
     )
     reviews = {"written_reviews": 330, "cebab": 300, "clothing": 110, "survey": 150, "long_film_reviews": 6}
     sentences = {
