@@ -4,6 +4,7 @@ A `console` block must show what its command prints, and a `python` block is fol
 These run on the shipped models. An `sh` block shows no output, so it runs on tiny ones, and its results are checked.
 """
 
+import copy
 import csv
 import dataclasses
 import doctest
@@ -121,8 +122,10 @@ def desk(checkpoints, stand_ins, encoder, treebank, monkeypatch):
 
 @pytest.fixture(scope="module")
 def shipped_models_loaded_once():
+    load_once = functools.cache(load_model)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("sentitrace.loading.choice.load_model", functools.cache(load_model))
+        # A copy, since an example may change its model.
+        patch.setattr("sentitrace.loading.choice.load_model", lambda *name: copy.deepcopy(load_once(*name)))
         yield
 
 

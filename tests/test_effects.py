@@ -16,6 +16,7 @@ from without_sentitrace import run_without_sentitrace
 import sentitrace
 from sentitrace import Analyzer
 from sentitrace.inference.deletion import delete_words
+from sentitrace.tokenization_tree.markup import resolve_markup
 from sentitrace.tokenization_tree.text_reader import TextReader
 from sentitrace.tokenization_tree.words import split_words
 from sentitrace.training.heads.effects import draw_sets
@@ -47,7 +48,9 @@ def effects(result):
     ],
 )
 def test_deleting_words_keeps_the_spacing_of_the_rest(text, deleted, expected):
-    assert delete_words(text, split_words(text), deleted) == expected
+    plain = resolve_markup(text)
+    words = [plain.original(word) for word in split_words(plain.text)]
+    assert delete_words(text, words, deleted) == expected
 
 
 @given(st.text("ab1 ,.'()😀好", max_size=20), st.sets(st.integers(0, 9)))

@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+from itertools import chain
 
 import pandas
 import pytest
@@ -63,9 +64,14 @@ def test_only_a_model_with_the_head_needs_the_newer_format(taught, checkpoint, k
 
 
 def test_every_window_of_a_long_text_gives_its_opinions(taught):
-    result = sentitrace.load(taught["tracenet"])(f"{TEXT} " * 12)
-    remarks = {word.start for word in result.words if word.text in ("good", "bad")}
-    assert {opinion.expression.start for opinion in result.opinions} == remarks
+    analyzer = sentitrace.load(taught["tracenet"])
+    text = f"{TEXT} " * 12
+    expected = []
+    for window in analyzer._explainer().reader.windows(text):
+        start, end = window.offsets(0, len(window.words))
+        expected.append([start + opinion.expression.start for opinion in analyzer(text[start:end]).opinions])
+    assert len(expected) > 1 and all(expected)
+    assert [opinion.expression.start for opinion in analyzer(text).opinions] == list(chain.from_iterable(expected))
 
 
 def test_opinions_come_by_remote_code_and_on_onnx(taught, tmp_path, monkeypatch):

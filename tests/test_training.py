@@ -233,7 +233,7 @@ def test_a_hub_data_set_keeps_its_class_names(train, monkeypatch):
         (["--validation_file", "odd.csv"], "odd.csv, line 3: unknown label 'meh'"),
         (["--text_column", "body"], "there is no column 'body'"),
         (["--task_name", "sst5"], "one source of data"),
-        (["--label_order", "bad", "fine"], "line 2: unknown label 'good'"),
+        (["--label_order", "bad", "fine"], "unknown label 'good'. Expected one of: bad, fine"),
         (["--config_overrides", "depth=2"], "'depth' is not a setting"),
         (["--config_overrides", "head_size=big"], "head_size takes a value like 256"),
         (["--config_overrides", "aggregation=max"], "aggregation must be"),

@@ -60,6 +60,7 @@ def main() -> None:
     add_model(parser)
     add_data(parser)
     add_precision(parser)
+    parser.add_argument("--reviews", action="store_true", help="Measure on whole reviews instead of sentences.")
     arguments = parser.parse_args()
     marked = arguments.data / "rationales"
     sources = {
@@ -68,9 +69,12 @@ def main() -> None:
         "restaurants": Source(Path("runs", "data", "dynasent_r1_test.jsonl"), "label", "neutral"),
     }
     explainer = load_explainer(arguments.model, arguments.bf16)
-    results = {name: measure(explainer, source) for name, source in sources.items()}
-    results["reviews"] = measure_reviews(explainer, arguments.data)
-    record(RESULTS, f"explanations-{Path(arguments.model).name}", SEED, results)
+    model = Path(arguments.model).name
+    if arguments.reviews:
+        record(RESULTS, f"explanations-reviews-{model}", SEED, {"reviews": measure_reviews(explainer, arguments.data)})
+    else:
+        results = {name: measure(explainer, source) for name, source in sources.items()}
+        record(RESULTS, f"explanations-{model}", SEED, results)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ from . import RESULTS
 
 _CONTESTANTS = (*SHIPPED, "stock", "vader")
 _HEADER = ["", *map(code, SHIPPED), "Stock pipeline", "VADER"]
+# tracenet-roberta has the default's encoder and opinion head.
+_WITH_OWN_OPINIONS = ("sentibert-roberta", "sentibert-mini")
 _STARRED = {"yelp": "Yelp", "cebab": "CEBaB", "survey": "Survey answers", "alexa": "Alexa"}
 _MEASURES = {
     "SST-5, from raw text": "sst/accuracy",
@@ -107,10 +109,10 @@ def _aspects() -> Rows:
 
 
 def _opinions() -> Rows:
-    results = [Recorded.load(RESULTS, f"opinions-test-{model}") for model in SHIPPED]
+    results = [Recorded.load(RESULTS, f"opinions-test-{model}") for model in _WITH_OWN_OPINIONS]
     *by_people, alexa = results[0].part("sets").parts()
     paths = {code(name): f"sets/{name}" for name in by_people} | {"**Their mean**": "mean", "Alexa": f"sets/{alexa}"}
-    rows = [["Target / triplet", *map(code, SHIPPED)]]
+    rows = [["Target / triplet", *map(code, _WITH_OWN_OPINIONS)]]
     for title, path in paths.items():
         cells = [
             f"{percent(result[f'{path}/target_f1'])} / {percent(result[f'{path}/triplet_f1'])}" for result in results
@@ -120,8 +122,8 @@ def _opinions() -> Rows:
 
 
 def _themes() -> Rows:
-    results = [Recorded.load(RESULTS, f"opinions-test-{model}") for model in SHIPPED]
-    rows = [["Marked complaint", "Rows", *map(code, SHIPPED)]]
+    results = [Recorded.load(RESULTS, f"opinions-test-{model}") for model in _WITH_OWN_OPINIONS]
+    rows = [["Marked complaint", "Rows", *map(code, _WITH_OWN_OPINIONS)]]
     for complaint, scores in results[0].part("themes").parts().items():
         cells = [decimal(result[f"themes/{complaint}/f1"]) for result in results]
         rows.append([complaint, decimal(scores["rows"], 0), *cells])
@@ -160,5 +162,6 @@ TABLES: dict[str, TableMaker] = {
     "themes": _themes,
     "aste": _aste,
     "checks": _checks,
+    "explanations-reviews": partial(_explanations, f"reviews-{SHIPPED[0]}"),
     **{f"explanations-{model}": partial(_explanations, model) for model in SHIPPED},
 }
