@@ -31,9 +31,12 @@ def provenance(name: str) -> Provenance:
     ]
     if name.endswith("mini"):
         limits.append("Its encoder has no emoji, so it cannot read them.")
+    command = "python recipes/shipped.py sentibert-roberta DATA --bf16 --use_cpu --processes 2"
+    if name != "sentibert-roberta":
+        command += f"\npython recipes/shipped.py {name} DATA --bf16 --use_cpu"
     return Provenance(
         data=f"{data}\n\n{marked}",
-        command=f"python recipes/shipped.py {name} DATA --bf16 --use_cpu",
+        command=command,
         license="apache-2.0",
         datasets=["stanfordnlp/sst", "dynabench/dynasent"],
         scores=scores,
