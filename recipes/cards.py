@@ -31,9 +31,10 @@ def provenance(name: str) -> Provenance:
     ]
     if name.endswith("mini"):
         limits.append("Its encoder has no emoji, so it cannot read them.")
-    command = "python recipes/shipped.py sentibert-roberta DATA --bf16 --use_cpu --processes 2"
-    if name != "sentibert-roberta":
-        command += f"\npython recipes/shipped.py {name} DATA --bf16 --use_cpu"
+        limits.append("It had only the stage on sentences, so it reads a whole review as their average.")
+    default = "python recipes/shipped.py sentibert-roberta DATA --bf16 --use_cpu --processes 2"
+    own = f"python recipes/shipped.py {name} DATA --bf16 --use_cpu"
+    command = {"sentibert-roberta": default, "tracenet-roberta": f"{default}\n{own}"}.get(name, own)
     return Provenance(
         data=f"{data}\n\n{marked}",
         command=command,

@@ -27,6 +27,18 @@ SIDES = {"+": "positive", "-": "negative", "=": "neutral"}
 LINES_SHARE = 0.08
 # A shorter survey answer, such as "Nothing", has its stars from the question, which the model never sees.
 FEWEST_SURVEY_WORDS = 5
+FOR_EFFECTS = {
+    "written_reviews": 330,
+    "cebab": 300,
+    "clothing": 110,
+    "survey": 150,
+    "long_film_reviews": 6,
+    "dynasent_r1": 800,
+    "written_sentences": 500,
+    "products": 400,
+    "tweets": 400,
+    "generated_patterns": 200,
+}
 
 
 @dataclass(frozen=True)
@@ -157,37 +169,13 @@ def write_public(data: Path) -> None:
     write("survey", balanced([item for item in telling if not is_held_out(item.text)], 550))
 
 
-def write_texts(name: str, counts: Mapping[Path, int], fewest_words: int = 0) -> None:
-    """Write a seeded sample of each file's texts, without their labels."""
+def write_for_effects() -> None:
+    """Write a seeded sample of the training reviews and sentences, on which effects are fitted."""
     draws = random.Random(SEED)
-    with (OUT / f"{name}.jsonl").open("w", encoding="utf-8") as file:
-        for path, count in counts.items():
-            for row in draws.sample(_rows(path), count):
-                if len(row["text"].split()) >= fewest_words:
-                    file.write(json.dumps({"text": row["text"]}) + "\n")
-
-
-def write_unlabelled(data: Path) -> None:
-    """Write the texts that a teacher labels, and those that effects are fitted on."""
-    write_texts(
-        "for_teacher",
-        {
-            data / "domains" / "dynasent_r1_unlabelled.jsonl": 12_000,
-            data / "domains" / "pros_cons.jsonl": 1000,
-            data / "opinions" / "dmaste_train.jsonl": 600,
-            data / "reviews" / "clothing.jsonl": 300,
-        },
-        fewest_words=2,
-    )
-    reviews = {"written_reviews": 330, "cebab": 300, "clothing": 110, "survey": 150, "long_film_reviews": 6}
-    sentences = {
-        "dynasent_r1": 800,
-        "written_sentences": 500,
-        "products": 400,
-        "tweets": 400,
-        "generated_patterns": 200,
-    }
-    write_texts("for_effects", {OUT / f"{name}.jsonl": count for name, count in (reviews | sentences).items()})
+    with (OUT / "for_effects.jsonl").open("w", encoding="utf-8") as file:
+        for name, count in FOR_EFFECTS.items():
+            for row in draws.sample(_rows(OUT / f"{name}.jsonl"), count):
+                file.write(json.dumps({"text": row["text"]}) + "\n")
 
 
 def prepare_reviews(data: Path) -> None:
@@ -195,7 +183,7 @@ def prepare_reviews(data: Path) -> None:
     OUT.mkdir(parents=True, exist_ok=True)
     write_public(data)
     write_written(data)
-    write_unlabelled(data)
+    write_for_effects()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Rebuilds a shipped model under runs/. Its last stage's adapter/ folder is what the package carries.
 
-A stage that has finished is not run again. The other two models need a finished sentibert-roberta.
+A stage that has finished is not run again. tracenet-roberta needs a finished sentibert-roberta.
 """
 
 import argparse
@@ -31,18 +31,12 @@ ON_SENTENCES = {
     "sentibert-roberta": f"{ROBERTA} --lora_rank 8",
     "sentibert-mini": f"{MINILM} --lora_rank 32 --learning_rate 1e-3 --num_train_epochs 4",
 }
-SENTIBERT_ON_REVIEWS = "--config_overrides verdict_head_size=128,root_loss_weight=5"
 ON_REVIEWS = {
     "sentibert-roberta": (
-        f"{SENTIBERT_ON_REVIEWS} --lora_rank 8 --learning_rate 6e-4 --per_device_train_batch_size 16 "
-        "--num_train_epochs 1"
+        "--config_overrides verdict_head_size=128,root_loss_weight=5 --lora_rank 8 --learning_rate 6e-4 "
+        "--per_device_train_batch_size 16 --num_train_epochs 1"
     ),
     "tracenet-roberta": "--freeze_encoder --per_device_train_batch_size 16 --num_train_epochs 0.45",
-    "sentibert-mini": (
-        f"{SENTIBERT_ON_REVIEWS} --lora_rank 32 --learning_rate 1.5e-3 --per_device_train_batch_size 32 "
-        "--num_train_epochs 0.75 "
-        f"--teacher {DEFAULT} --unlabelled_files {OUT / 'for_teacher.jsonl'} --fit_opinions --opinion_files {MARKED}"
-    ),
 }
 # Sentences are learned in the default window. Parsing costs the cube of a window's length, so this is no larger.
 WINDOW_SIZE = 256
@@ -147,7 +141,8 @@ class Recipe:
 
     def fit(self, result: str, *options: object) -> None:
         """Fit a part on the adapter, and so on the weights as they ship, in half precision."""
-        self.run("reviews", result, "--model_name_or_path", self.folder("reviews") / "adapter", *options)
+        stage = "reviews" if self.name in ON_REVIEWS else "sentences"
+        self.run(stage, result, "--model_name_or_path", self.folder(stage) / "adapter", *options)
 
     def build(self) -> None:
         """Run every stage."""
@@ -155,7 +150,8 @@ class Recipe:
             self.learn_sentences()
         else:
             self.borrow_encoder()
-        self.learn_reviews()
+        if self.name in ON_REVIEWS:
+            self.learn_reviews()
         held_out = self.sources([(f"{name}.jsonl", 1) for name in CALIBRATION_FILES])
         self.fit("calibration", "--calibrate", "--max_eval_samples", 200, *held_out)
         if self.name != "tracenet-roberta":
@@ -167,7 +163,7 @@ class Recipe:
 def main() -> None:
     """Prepare the data, and build one model."""
     parser = argparse.ArgumentParser(description=__doc__, epilog="Other options, such as --bf16, go to the training.")
-    parser.add_argument("name", choices=ON_REVIEWS)
+    parser.add_argument("name", choices=ON_SENTENCES | ON_REVIEWS)
     parser.add_argument("data", type=Path, help="The folder of the public data sets.")
     parser.add_argument("--processes", type=int, default=1, help="How many share the training on reviews.")
     arguments, others = parser.parse_known_args()
