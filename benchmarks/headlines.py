@@ -46,7 +46,7 @@ FIGURES: dict[str, Callable[[], str]] = {
     "effects-cost": partial(_cost, "effects", max, digits=2),
     "shap-cost": partial(_cost, "shap", min, digits=0),
     "speed-against-stock": _speed_against_stock,
-    "target-f1": partial(_opinion_f1, "target_f1"),
-    "triplet-f1": partial(_opinion_f1, "triplet_f1"),
+    "targets-found": partial(_opinion_f1, "target_f1"),
+    "triplets-found": partial(_opinion_f1, "triplet_f1"),
     "correlation-with-stars": _correlation_with_stars,
 }
