@@ -47,7 +47,8 @@ class SentiTraceConfig(TravellingCode, PreTrainedConfig):
         opinion_head_size: The width of the opinion head, or 0 if the model has none.
         topics: The headings under which that head puts opinions.
         window_size: The most tokens, special ones included, that the encoder reads at once.
-        language: "en" gives a warning with each text that plainly is not English.
+        language: "en" gives a warning with each text that is not English. "multilingual" keeps topics to the
+            model's headings, so that they are the same in every language.
         special_tokens: How many special tokens the tokenizer puts before a text, and how many after it.
         encoder_name: The pretrained encoder that training started from.
         encoder_revision: That encoder's commit on the Hub.

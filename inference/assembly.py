@@ -41,7 +41,7 @@ def assemble(
     opinions: list[Opinion] = []
     for window, output in zip(windows, outputs, strict=True):
         if output.opinions is not None:
-            opinions += find_opinions(window, output.opinions, info.topics)
+            opinions += find_opinions(window, output.opinions, info.topics, only_headings=info.is_multilingual)
         if output.tree is not None:
             order = top_down(output.tree.spans.tolist())
             phrases += _phrases(info, window, output.tree, order, first_index=len(phrases))

@@ -9,6 +9,9 @@ import numpy as np
 from ..tokenization_tree.windows import Window
 from .notices import Notice
 
+# As the Hub's cards say it.
+MULTILINGUAL = "multilingual"
+
 
 @dataclass(frozen=True, kw_only=True)
 class ModelInfo:
@@ -20,7 +23,7 @@ class ModelInfo:
         window_size: The most tokens, special ones included, in a window of text.
         max_tokens: The most that the encoder can read at all, which limits a given tree; None for no limit.
         batch_tokens: The number of padded tokens past which a larger batch is no faster; None for no such number.
-        languages: The languages that the model knows, such as "en"; empty if it does not say.
+        languages: The languages that the model knows, such as "en" or `MULTILINGUAL`; empty if it does not say.
         has_trees: Whether it gives a tree of labelled phrases.
         has_effects: Whether it has an effect head that was fitted on the model as it is now.
         has_opinions: Whether it has an opinion head, likewise.
@@ -45,6 +48,11 @@ class ModelInfo:
     layer_count: int = 0
     notices: tuple[Notice, ...] = ()
     identity: str = ""
+
+    @property
+    def is_multilingual(self) -> bool:
+        """Whether the model was made for text in many languages."""
+        return MULTILINGUAL in self.languages
 
 
 @dataclass(frozen=True, kw_only=True)

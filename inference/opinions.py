@@ -42,8 +42,13 @@ def check_has_opinions(info: ModelInfo, option: str) -> None:
         )
 
 
-def find_opinions(window: Window, output: OpinionOutput, topics: Sequence[str]) -> list[Opinion]:
-    """The opinions, in the order of their expressions."""
+def find_opinions(
+    window: Window, output: OpinionOutput, topics: Sequence[str], *, only_headings: bool = False
+) -> list[Opinion]:
+    """The opinions, in the order of their expressions.
+
+    With `only_headings`, a target's own words never stand as a topic. They would split a matter by language.
+    """
     targets = best_spans(window, output.target_tags * _TARGET_TAGS)
     opinions = []
     for expression in best_spans(window, output.expression_tags * _EXPRESSION_TAGS):
@@ -62,7 +67,7 @@ def find_opinions(window: Window, output: OpinionOutput, topics: Sequence[str]) 
                 sentiment=sentiment,
                 polarity=sides["positive"] - sides["negative"],
                 score=score,
-                topic=_topic(window, output, expression, target, topics),
+                topic=_topic(window, output, expression, target, topics, only_headings),
             )
             opinions.append(opinion)
     return opinions
@@ -79,7 +84,14 @@ def _linked_targets(links: np.ndarray, targets: Sequence[Span]) -> tuple[list[Sp
     return list(chosen), min(total, 1.0)
 
 
-def _topic(window: Window, output: OpinionOutput, expression: Span, target: Span | None, topics: Sequence[str]) -> str:
+def _topic(
+    window: Window,
+    output: OpinionOutput,
+    expression: Span,
+    target: Span | None,
+    topics: Sequence[str],
+    only_headings: bool,
+) -> str:
     """The likeliest of the model's topics or, for a matter that it has no name for, the target's own words."""
     logits = output.expression_topics[slice(*expression)].mean(0)
     name = ""
@@ -89,7 +101,7 @@ def _topic(window: Window, output: OpinionOutput, expression: Span, target: Span
     if not topics:
         return name or GENERAL_TOPIC
     shares = _softmax(logits)
-    if name and _UNNAMED_MATTER * shares[-1] >= shares[:-1].max():
+    if name and not only_headings and _UNNAMED_MATTER * shares[-1] >= shares[:-1].max():
         return name
     return topics[logits[:-1].argmax()]
 
