@@ -45,6 +45,7 @@ from ..tokenization_tree.lines import line_starts
 from ..tokenization_tree.markup import PlainText
 from ..tokenization_tree.penn import read_penn, write_penn
 from ..tokenization_tree.processing_tree import TreeProcessor
+from ..tokenization_tree.scripts import is_unspaced
 from ..tokenization_tree.sentences import number_sentences
 from ..tokenization_tree.text_reader import Encoding
 from ..tokenization_tree.texts import as_text

@@ -3,10 +3,14 @@
 import re
 from itertools import pairwise
 
+import regex
+
+from .scripts import is_unspaced
+
 _LINE = re.compile(r"[^\r\n]+")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\r\r")
-_BULLET = re.compile(r"\s*(?:[-+*–—]+(?:\s|(?=[^\W\d]))|[•·◦▪●‣✓✔✗✘]|\(?(?:\d{1,2}|[a-z])[.)]\s)")
-_ENDS_IN_STOP = re.compile(r"[.!?…。！？][\"'”’)\]]*\s*$")
+_BULLET = re.compile(r"\s*(?:[-+*–—]+(?:\s|(?=[^\W\d]))|[•·・◦▪●‣✓✔✗✘]|\(?(?:\d{1,2}|[a-z])[.)]\s)")
+_ENDS_IN_STOP = regex.compile(r"[\p{Sentence_Terminal}…][\p{Quotation_Mark}\p{Pe}]*\s*$")
 # Nobody wraps prose narrower than this many characters.
 _NARROWEST_WRAP = 40
 # An editor that wraps by pixels, or a person who wraps by eye, leaves lines this far short of the longest.
@@ -41,11 +45,13 @@ def _paragraphs(text: str) -> list[list[re.Match[str]]]:
 
 def _is_wrap(line: str, following: str, width: int, is_punctuated: bool) -> bool:
     """Whether a sentence may go on from `line` into the following one."""
-    if _BULLET.match(following) or line.endswith(":"):
+    if _BULLET.match(following) or line.endswith((":", "：")):
         return False
-    if line.endswith(","):
+    if line.endswith((",", "，", "、", "،")):
         return True
     next_word = following.split(maxsplit=1)[0]
+    if is_unspaced(next_word):
+        next_word = next_word[0]
     is_full = width >= _NARROWEST_WRAP and len(line) + 1 + len(next_word) > _FULL_SHARE * width
     if next_word[0].islower():
         return is_full or is_punctuated

@@ -12,9 +12,13 @@ from .trees import Span
 _BLOCK_TAGS = "blockquote|body|br|div|h[1-6]|hr|html|li|ol|p|pre|table|td|th|tr|ul"
 _INLINE_TAGS = "a|b|code|em|font|i|img|s|small|span|strike|strong|sub|sup|u"
 _ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]{0,2000}+)?\s*/?"
+# Marks of direction tell how to show a text, and nothing of what it says.
+_DIRECTION = r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
 _PIECE = re.compile(
     rf"(?P<block></?(?:{_BLOCK_TAGS}){_ATTRIBUTES}>)|(?P<inline></?(?:{_INLINE_TAGS}){_ATTRIBUTES}>)"
-    r"|(?P<entity>&(?:#[0-9]{1,7}|#x[0-9a-f]{1,6}|[a-z][a-z0-9]{1,31});)|(?P<space>\s+)|[^\s<&]+|.",
+    r"|(?P<entity>&(?:#[0-9]{1,7}|#x[0-9a-f]{1,6}|[a-z][a-z0-9]{1,31});)|(?P<space>\s+)"
+    rf"|(?P<direction>(?<=\S)[{_DIRECTION}]+|[{_DIRECTION}]++(?=\S))|[{_DIRECTION}]+"
+    rf"|[^\s<&{_DIRECTION}]++(?: [^\s<&{_DIRECTION}]++)*+|.",
     re.IGNORECASE,
 )
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n|\r\r|\u2029")
@@ -50,17 +54,27 @@ def _resolve_entity(entity: str) -> str:
 
 
 def resolve_markup(original: str) -> PlainText:
-    """Drop HTML tags and resolve entities, keeping track of where each character came from."""
+    """Drop HTML tags and resolve entities, keeping track of where each character came from.
+
+    Marks of direction are dropped too, and count as part of the character that they touch.
+    """
     pieces: list[str] = []
     starts: list[int] = []
     ends: list[int] = []
     paragraphs = set()
     own_lines = line_starts(original)
     needs_space = ends_paragraph = False
+    leading_marks = (0, 0)
     for match in _PIECE.finditer(original):
         kind, (start, end) = match.lastgroup, match.span()
         piece = _resolve_entity(match[0]) if kind == "entity" else match[0]
         if kind == "inline":
+            continue
+        if kind == "direction":
+            if ends and ends[-1] == start:
+                ends[-1] = end
+            else:
+                leading_marks = (start, end)
             continue
         if kind == "block" or piece.isspace():
             needs_space = True
@@ -75,6 +89,7 @@ def resolve_markup(original: str) -> PlainText:
                 paragraphs.add(len(starts))
         needs_space = ends_paragraph = False
         pieces.append(piece)
-        starts.extend(range(start, start + len(piece)))
+        starts.append(leading_marks[0] if leading_marks[1] == start else start)
+        starts.extend(range(start + 1, start + len(piece)))
         ends.extend(range(end - len(piece) + 1, end + 1))
     return PlainText("".join(pieces).translate(_PLAIN), starts, ends, paragraphs)

@@ -13,7 +13,7 @@ from .sentences import number_sentences
 from .texts import MAX_TEXT_LENGTH
 from .trees import Span, Tree
 from .windows import Window, split_windows
-from .words import split_words
+from .words import join_characters, split_words
 
 
 class Encoding(Protocol):
@@ -88,7 +88,8 @@ class TextReader:
         plain = resolve_markup(text)
         tokens = self._tokenize(plain.text)
         special_tokens = len(tokens.features["input_ids"]) - len(tokens.subwords)
-        words, aligned = align_within(split_words(plain.text), tokens.subwords, self.window_size - special_tokens)
+        whole_words = join_characters(plain.text, split_words(plain.text), tokens.subwords)
+        words, aligned = align_within(whole_words, tokens.subwords, self.window_size - special_tokens)
         if not words:
             # The placeholder stands as the word, so that every row of a batch has a root.
             return ReadText(tokens.with_words([(0, len(tokens.subwords))]) | {"sentence_ids": [0]}, [])
