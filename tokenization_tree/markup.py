@@ -14,11 +14,14 @@ _INLINE_TAGS = "a|b|code|em|font|i|img|s|small|span|strike|strong|sub|sup|u"
 _ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]{0,2000}+)?\s*/?"
 # Marks of direction tell how to show a text, and nothing of what it says.
 _DIRECTION = r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"
+# In Thai, Lao, Myanmar, Khmer, Chinese and Japanese, a zero-width space only tells where a line may break.
+_BREAK_HINT = r"(?<=[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u9fff])\u200b+"
+_ORDINARY = rf"[^\s<&\u200b{_DIRECTION}]"
 _PIECE = re.compile(
     rf"(?P<block></?(?:{_BLOCK_TAGS}){_ATTRIBUTES}>)|(?P<inline></?(?:{_INLINE_TAGS}){_ATTRIBUTES}>)"
     r"|(?P<entity>&(?:#[0-9]{1,7}|#x[0-9a-f]{1,6}|[a-z][a-z0-9]{1,31});)|(?P<space>\s+)"
-    rf"|(?P<direction>(?<=\S)[{_DIRECTION}]+|[{_DIRECTION}]++(?=\S))|[{_DIRECTION}]+"
-    rf"|[^\s<&{_DIRECTION}]++(?: [^\s<&{_DIRECTION}]++)*+|.",
+    rf"|(?P<hint>{_BREAK_HINT}|(?<=\S)[{_DIRECTION}]+|[{_DIRECTION}]++(?=\S))|[{_DIRECTION}]+"
+    rf"|{_ORDINARY}++(?: {_ORDINARY}++)*+|.",
     re.IGNORECASE,
 )
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n|\r\r|\u2029")
@@ -56,7 +59,7 @@ def _resolve_entity(entity: str) -> str:
 def resolve_markup(original: str) -> PlainText:
     """Drop HTML tags and resolve entities, keeping track of where each character came from.
 
-    Marks of direction are dropped too, and count as part of the character that they touch.
+    Marks of direction and hints to break a line are dropped too, and count as part of the character that they touch.
     """
     pieces: list[str] = []
     starts: list[int] = []
@@ -70,7 +73,7 @@ def resolve_markup(original: str) -> PlainText:
         piece = _resolve_entity(match[0]) if kind == "entity" else match[0]
         if kind == "inline":
             continue
-        if kind == "direction":
+        if kind == "hint":
             if ends and ends[-1] == start:
                 ends[-1] = end
             else:

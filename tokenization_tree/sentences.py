@@ -21,7 +21,7 @@ _STARTERS = {"A", "But", "He", "I", "It", "My", "Our", "She", "That", "The", "Th
 _INNER_STOP = regex.compile(
     r"""
     (?<= \b(?<!\b[Ii]\ )(?i:[ai]m|vom|zu[mr]|beim|ins|de[mnrs]|die|das|bis|seit|(?:[dms]?ein|jed|unser)e[mnrs]?)\ \d\d?
-       | \b\p{Ll}\.\ \p{L} | \b(?:ca|bzw|evtl|ggf|inkl|zzgl|Nr|Sra|Mme) | \p{Thai}
+       | \b\p{Ll}\.\ \p{L} | \b(?:[Cc]a|bzw|[Ee]vtl|[Gg]gf|[Ii]nkl|zzgl|Nr|Sra|Mme) | \p{Thai}
     )\.
     | (?<=(?<!\S)\p{Ll})\.(?=\ \p{L}\.)
     """,
