@@ -1,16 +1,18 @@
 """Builds a text's `Explanation` from its windows' arrays."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 
 import numpy as np
 
-from ..common.label_values import polarity_of, sentiment_of, side_probabilities
-from ..tokenization_tree.trees import top_down
+from ..common.label_values import polarity_of, side_probabilities
+from ..tokenization_tree.trees import Span
 from ..tokenization_tree.windows import Window
-from .backend import ModelInfo, TreeOutput, WindowOutput
+from .backend import ModelInfo, WindowOutput
+from .brief import Brief
 from .deletion import blank_readings, readings
 from .explanation import Explanation
+from .nodes import Nodes, join_trees
 from .notices import Notice
 from .opinions import find_opinions
 from .parts import Opinion, Phrase, Sentence, Word
@@ -18,16 +20,23 @@ from .predictor import text_probabilities, window_shares
 
 
 def assemble(
-    info: ModelInfo, windows: Sequence[Window], outputs: Sequence[WindowOutput], notices: Sequence[Notice], exact: bool
+    info: ModelInfo,
+    windows: Sequence[Window],
+    outputs: Sequence[WindowOutput],
+    notices: Sequence[Notice],
+    *,
+    exact: bool,
+    brief: bool = False,
 ) -> Explanation:
-    """The explanation of the text that has these windows. `exact` says that their effects were measured."""
+    """The explanation of the text that has these windows, or its `Brief`. `exact` says that effects were measured."""
     probabilities = text_probabilities(windows, outputs).tolist()
     best = probabilities.index(max(probabilities))
     polarity = sentiment = confidence = None
     if info.label_values is not None:
         polarity = polarity_of(probabilities, info.label_values)
-        sentiment = sentiment_of(probabilities, info.label_values)
-        confidence = side_probabilities(probabilities, info.label_values)[sentiment]
+        sides = side_probabilities(probabilities, info.label_values)
+        sentiment = max(sides, key=sides.__getitem__)
+        confidence = sides[sentiment]
 
     layers = _layers(windows, outputs)
     column = best if info.label_values is None else 0
@@ -36,28 +45,33 @@ def assemble(
         # Weighed windows meet as logits, so their readings do not average to the text's.
         baseline = blank_readings(len(probabilities), info.label_values)
         effects = _added_up(effects, (readings(np.array(probabilities), info.label_values) - baseline)[column])
-    phrases: list[Phrase] = []
-    attention: list[list[float]] = []
     opinions: list[Opinion] = []
     for window, output in zip(windows, outputs, strict=True):
         if output.opinions is not None:
             opinions += find_opinions(window, output.opinions, info.topics, only_headings=info.is_multilingual)
-        if output.tree is not None:
-            order = top_down(output.tree.spans.tolist())
-            phrases += _phrases(info, window, output.tree, order, first_index=len(phrases))
-            if output.tree.attention is not None:
-                attention += output.tree.attention[order].tolist()
 
-    return Explanation(
-        text=windows[0].text,
+    text = windows[0].text
+    offsets = list(chain.from_iterable(window.words for window in windows))
+    nodes = Nodes()
+    phrases: list[Phrase] = []
+    attention: list[list[float]] = []
+    if trees := [output.tree for output in outputs if output.tree is not None]:
+        tree = join_trees(windows, trees)
+        nodes = Nodes.of_tree(info, np.array(offsets), tree)
+        if not brief:
+            phrases = nodes.phrases(info.labels, tree.probabilities)
+            attention = [] if tree.attention is None else tree.attention.tolist()
+
+    result = Explanation(
+        text=text,
         label=info.labels[best],
         score=probabilities[best],
         probabilities=dict(zip(info.labels, probabilities, strict=True)),
         polarity=polarity,
         sentiment=sentiment,
         confidence=confidence,
-        words=_words(windows, effects, layers[-1] if layers else []),
-        sentences=_sentences(windows, phrases),
+        words=_words(text, offsets, effects, layers[-1] if layers else []),
+        sentences=_sentences(windows, nodes),
         phrases=phrases,
         opinions=opinions,
         layers=layers,
@@ -65,6 +79,7 @@ def assemble(
         warnings=[notice.text for notice in notices],
         warning_codes=[notice.code for notice in notices],
     )
+    return Brief.of(result, nodes) if brief else result
 
 
 def _layers(windows: Sequence[Window], outputs: Sequence[WindowOutput]) -> list[list[float]]:
@@ -91,44 +106,16 @@ def _added_up(effects: Sequence[float], total: float) -> list[float]:
     return (effects + (total - sum(effects)) * sizes / sizes.sum()).tolist()
 
 
-def _words(windows: Sequence[Window], effects: Sequence[float], weights: Sequence[float]) -> list[Word]:
-    text = windows[0].text
-    words = []
-    for index, (start, end) in enumerate(chain.from_iterable(window.words for window in windows)):
-        effect = effects[index] if effects else None
-        weight = weights[index] if weights else None
-        words.append(Word(text=text[start:end], start=start, end=end, effect=effect, weight=weight))
-    return words
+def _words(text: str, offsets: Sequence[Span], effects: Sequence[float], weights: Sequence[float]) -> list[Word]:
+    return [
+        Word(text=text[start:end], start=start, end=end, effect=effect, weight=weight)
+        for (start, end), effect, weight in zip_longest(offsets, effects, weights)
+    ]
 
 
-def _phrases(info: ModelInfo, window: Window, tree: TreeOutput, order: list[int], first_index: int) -> list[Phrase]:
-    """A window's nodes in `order`, for a list that already holds `first_index` phrases."""
-    indices = {node: index for index, node in enumerate(order, start=first_index)}
-    spans = tree.spans.tolist()
-    children = tree.children.tolist()
-    probabilities = tree.probabilities.tolist()
-    classes = tree.probabilities.argmax(-1).tolist()
-    polarities = [None] * len(spans)
-    if info.label_values is not None:
-        polarities = (tree.probabilities * np.array(info.label_values)).sum(-1).tolist()
-    phrases = []
-    for node in order:
-        start, end = window.offsets(*spans[node])
-        phrase = Phrase(
-            start=start,
-            end=end,
-            label=info.labels[classes[node]],
-            polarity=polarities[node],
-            probabilities=dict(zip(info.labels, probabilities[node], strict=True)),
-            children=[indices[child] for child in children[node] if child >= 0],
-        )
-        phrases.append(phrase)
-    return phrases
-
-
-def _sentences(windows: Sequence[Window], phrases: Sequence[Phrase]) -> list[Sentence]:
+def _sentences(windows: Sequence[Window], nodes: Nodes) -> list[Sentence]:
     """Every sentence, with the verdict of the phrase that covers it, if there is one."""
-    indices = {(phrase.start, phrase.end): index for index, phrase in enumerate(phrases)}
+    indices = {span: index for index, span in enumerate(zip(nodes.starts, nodes.ends, strict=True))}
     sentences = []
     for window in windows:
         for first, last in window.sentences:
@@ -137,8 +124,6 @@ def _sentences(windows: Sequence[Window], phrases: Sequence[Phrase]) -> list[Sen
             if root is None:
                 sentences.append(Sentence(start=start, end=end))
             else:
-                phrase = phrases[root]
-                sentences.append(
-                    Sentence(start=start, end=end, label=phrase.label, polarity=phrase.polarity, root=root)
-                )
+                label, polarity = nodes.labels[root], nodes.polarities[root]
+                sentences.append(Sentence(start=start, end=end, label=label, polarity=polarity, root=root))
     return sentences

@@ -23,6 +23,7 @@ class ModelInfo:
         window_size: The most tokens, special ones included, in a window of text.
         max_tokens: The most that the encoder can read at all, which limits a given tree; None for no limit.
         batch_tokens: The number of padded tokens past which a larger batch is no faster; None for no such number.
+        batches_at_once: How many threads should call `run` at a time. With 1, it is called on the caller's own.
         languages: The languages that the model knows, such as "en" or `MULTILINGUAL`; empty if it does not say.
         has_trees: Whether it gives a tree of labelled phrases.
         has_effects: Whether it has an effect head that was fitted on the model as it is now.
@@ -39,6 +40,7 @@ class ModelInfo:
     window_size: int
     max_tokens: int | None = None
     batch_tokens: int | None = None
+    batches_at_once: int = 1
     languages: tuple[str, ...] = ()
     has_trees: bool = False
     has_effects: bool = False

@@ -1,6 +1,7 @@
 """The one way from texts to explanations, which `Analyzer`, the pipeline, the endpoint and every command take."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
@@ -9,6 +10,7 @@ from ..tokenization_tree.windows import Window
 from .aspects import AspectFinder
 from .assembly import assemble
 from .backend import WindowOutput
+from .brief import Brief
 from .deletion import leave_one_out
 from .explanation import Explanation
 from .language import is_plainly_not_english
@@ -29,20 +31,34 @@ class Explainer(Predictor):
     """Explains texts with any backend."""
 
     def __call__(
-        self, texts: Iterable[object], aspects: Iterable[str] | None = None, *, exact: bool = False
+        self, texts: Iterable[object], aspects: Iterable[str] | None = None, *, exact: bool = False, brief: bool = False
     ) -> list[Explanation]:
-        """Explain each text, in the order given. The options are those of `Analyzer`."""
+        """Explain each text, in the order given. The network reads a repeated text once.
+
+        With `brief`, each result is a `Brief`, which is quicker to make and to store. The other options are those of
+        `Analyzer`.
+        """
         add_aspects = AspectFinder(() if aspects is None else aspects, self.info)
-        inputs = [self._read(as_text(text)) for text in texts]
+        places = defaultdict(list)
+        for place, text in enumerate(texts):
+            places[as_text(text)].append(place)
+        inputs = [self._read(text) for text in places]
         windows = [item.windows for item in inputs]
         if exact:
-            outputs = self._run_exactly(windows)
+            finished = self._run_exactly(windows)
             notices = [notice for notice in self.info.notices if notice != STALE_EFFECTS]
         else:
-            outputs = self.run_texts(windows, effects=self.info.has_effects, opinions=self.info.has_opinions)
+            finished = self.finished_texts(windows, effects=self.info.has_effects, opinions=self.info.has_opinions)
             notices = list(self.info.notices)
-        pairs = zip(inputs, outputs, strict=True)
-        return [add_aspects(self._explain(item, output, notices, exact)) for item, output in pairs]
+        # Aspects are read off the phrases.
+        skips_phrases = brief and not add_aspects.terms
+        results = {}
+        for index, outputs in finished:
+            # Each place gets a result of its own, since a caller may change its lists.
+            for place in places[inputs[index].text]:
+                result = add_aspects(self._explain(inputs[index], outputs, notices, exact, skips_phrases))
+                results[place] = Brief.of(result) if brief else result
+        return [results[place] for place in range(len(results))]
 
     def _read(self, text: str) -> _Input:
         if len(text) > MAX_TEXT_LENGTH:
@@ -50,19 +66,19 @@ class Explainer(Predictor):
         windows = self.reader.windows(text)
         return _Input(text, windows) if windows else _Input(text, refusal=BLANK_TEXT)
 
-    def _run_exactly(self, texts: Sequence[Sequence[Window]]) -> list[list[WindowOutput]]:
-        """As `run_texts`, with effects that are measured by leaving out each word."""
+    def _run_exactly(self, texts: Sequence[Sequence[Window]]) -> Iterator[tuple[int, list[WindowOutput]]]:
+        """As `finished_texts`, with effects that are measured by leaving out each word."""
         windows = list(chain.from_iterable(texts))
         outputs = self.run(windows, opinions=self.info.has_opinions)
         effects = leave_one_out(self, windows, outputs)
         measured = (replace(output, effects=exact) for output, exact in zip(outputs, effects, strict=True))
-        return [list(islice(measured, len(text))) for text in texts]
+        return enumerate(list(islice(measured, len(text))) for text in texts)
 
     def _explain(
-        self, item: _Input, outputs: Sequence[WindowOutput], notices: Sequence[Notice], exact: bool
+        self, item: _Input, outputs: Sequence[WindowOutput], notices: Sequence[Notice], exact: bool, brief: bool
     ) -> Explanation:
         if item.refusal is not None:
             return Explanation(text=item.text, warnings=[item.refusal.text], warning_codes=[item.refusal.code])
         if self.info.languages == ("en",) and is_plainly_not_english(item.text):
             notices = [*notices, NOT_ENGLISH]
-        return assemble(self.info, item.windows, outputs, notices, exact)
+        return assemble(self.info, item.windows, outputs, notices, exact=exact, brief=brief)

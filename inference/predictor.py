@@ -1,6 +1,9 @@
 """Runs a backend over any number of windows, and combines the windows of a text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 
 import numpy as np
@@ -27,6 +30,23 @@ def plan_batches(windows: Sequence[Window], batch_size: int, batch_tokens: int |
         batch.append(index)
     if batch:
         yield batch
+
+
+def _run_ahead(
+    run: Callable[[list[int]], list[WindowOutput]], batches: Sequence[list[int]], lanes: int
+) -> Iterator[list[WindowOutput]]:
+    """Each batch's outputs, in order, from so many threads. Only a few are queued, so an interruption is quick."""
+    if min(lanes, len(batches)) <= 1:
+        yield from map(run, batches)
+        return
+    with ThreadPoolExecutor(lanes) as threads:
+        queued: deque[Future[list[WindowOutput]]] = deque()
+        for batch in batches:
+            queued.append(threads.submit(run, batch))
+            if len(queued) > 2 * lanes:
+                yield queued.popleft().result()
+        while queued:
+            yield queued.popleft().result()
 
 
 def _softmax(logits: np.ndarray) -> np.ndarray:
@@ -68,18 +88,45 @@ class Predictor:
 
     def run(self, windows: Sequence[Window], *, effects: bool = False, opinions: bool = False) -> list[WindowOutput]:
         """Each window's output, in the order given."""
-        outputs: dict[int, WindowOutput] = {}
-        for indices in plan_batches(windows, self.batch_size, self.info.batch_tokens):
-            batch = [windows[index] for index in indices]
-            outputs.update(zip(indices, self.backend.run(batch, effects=effects, opinions=opinions), strict=True))
+        outputs = dict(self._finished_windows(windows, effects, opinions))
         return [outputs[index] for index in range(len(windows))]
 
     def run_texts(
         self, texts: Sequence[Sequence[Window]], *, effects: bool = False, opinions: bool = False
     ) -> list[list[WindowOutput]]:
         """The outputs of each text's windows. Windows of different texts share batches."""
-        outputs = iter(self.run(list(chain.from_iterable(texts)), effects=effects, opinions=opinions))
-        return [list(islice(outputs, len(windows))) for windows in texts]
+        outputs = dict(self.finished_texts(texts, effects=effects, opinions=opinions))
+        return [outputs[index] for index in range(len(texts))]
+
+    def finished_texts(
+        self, texts: Sequence[Sequence[Window]], *, effects: bool = False, opinions: bool = False
+    ) -> Iterator[tuple[int, list[WindowOutput]]]:
+        """Each text's index and outputs, as soon as all its windows have run. Later batches may run meanwhile."""
+        owners = []
+        for text, windows in enumerate(texts):
+            owners += [text] * len(windows)
+            if not windows:
+                yield text, []
+        waiting: dict[int, dict[int, WindowOutput]] = defaultdict(dict)
+        for index, output in self._finished_windows(list(chain.from_iterable(texts)), effects, opinions):
+            text = owners[index]
+            waiting[text][index] = output
+            if len(waiting[text]) == len(texts[text]):
+                outputs = waiting.pop(text)
+                yield text, [outputs[window] for window in sorted(outputs)]
+
+    def _finished_windows(
+        self, windows: Sequence[Window], effects: bool, opinions: bool
+    ) -> Iterator[tuple[int, WindowOutput]]:
+        def run_batch(indices: list[int]) -> list[WindowOutput]:
+            return self.backend.run([windows[index] for index in indices], effects=effects, opinions=opinions)
+
+        lanes = self.info.batches_at_once
+        # Even a few windows make a batch for each lane.
+        batch_size = min(self.batch_size, math.ceil(len(windows) / lanes))
+        batches = list(plan_batches(windows, batch_size, self.info.batch_tokens))
+        for indices, outputs in zip(batches, _run_ahead(run_batch, batches, lanes), strict=True):
+            yield from zip(indices, outputs, strict=True)
 
     def probabilities(self, texts: Iterable[Sequence[Window]]) -> np.ndarray:
         """Each text's probabilities, texts × classes. For one without windows, all classes are equally likely."""

@@ -18,10 +18,12 @@ from ..configuration.configuration_word_vectors import WordVectorsConfig
 from ..inference.aspects import AspectFinder
 from ..inference.assembly import assemble
 from ..inference.backend import ModelInfo
+from ..inference.brief import Brief
 from ..inference.deletion import delete_words
 from ..inference.explainer import Explainer
 from ..inference.explanation import Explanation
 from ..inference.language import is_plainly_not_english
+from ..inference.nodes import Nodes
 from ..inference.notices import Notice
 from ..inference.opinions import check_has_opinions
 from ..inference.parts import Word

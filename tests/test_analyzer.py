@@ -1,6 +1,7 @@
 import io
 import json
 import shutil
+from dataclasses import replace
 
 import numpy
 import pandas
@@ -8,12 +9,15 @@ import pytest
 import torch
 from datasets import Dataset
 from rich.console import Console
+from stand_in_backend import CountingBackend, WordTokenizer
 from tiny import TEXTS, make_model
 
 import sentitrace
 from sentitrace import Analyzer, Tree, read_penn, write_penn
 from sentitrace.apps.terminal_drawing import draw
 from sentitrace.common.label_values import infer_label_values, sentiment_of
+from sentitrace.inference.brief import Brief
+from sentitrace.inference.explainer import Explainer
 from sentitrace.inference.predictor import plan_batches
 from sentitrace.tokenization_tree.texts import MAX_TEXT_LENGTH
 from sentitrace.tokenization_tree.windows import Window
@@ -206,3 +210,27 @@ def test_batches_keep_to_their_size_and_their_tokens():
     windows = [Window(text="", words=[], input_ids=[0] * length, word_spans=[], sentence_ids=[]) for length in lengths]
     batches = [[lengths[index] for index in batch] for batch in plan_batches(windows, 4, 24)]
     assert batches == [[3, 3, 3, 4], [4, 8], [9], [30], [50]]
+
+
+@pytest.mark.parametrize("terms", [[], ["soup"]])
+def test_a_brief_is_the_explanation_with_two_quotes_for_its_trees(terms):
+    explain = Explainer(CountingBackend(), WordTokenizer())
+    texts = ["the soup is good. it is bad, so bad. a good one.", "", "plain"]
+    briefs = explain(texts, terms, brief=True)
+    assert (briefs[0].most_positive_phrase, briefs[0].most_negative_phrase) == ("good.", "bad, so bad.")
+    for brief, whole in zip(briefs, explain(texts, terms), strict=True):
+        assert brief == Brief.of(whole)
+        assert (brief.phrases, brief.sentences, brief.aspects) == ([], whole.sentences, whole.aspects)
+
+
+@pytest.mark.parametrize("lanes", [1, 2])
+def test_a_repeated_text_is_read_once_and_every_result_keeps_its_place(lanes):
+    backend = CountingBackend()
+    backend.info = replace(backend.info, batches_at_once=lanes)
+    read = []
+    backend.run = lambda windows, **_: read.extend(windows) or CountingBackend().run(windows)
+    texts = [*("so bad. " * count + "good" for count in range(12)), "", "good"]
+    results = Explainer(backend, WordTokenizer(), batch_size=2)(texts)
+    assert results == [Explainer(CountingBackend(), WordTokenizer())([text])[0] for text in texts]
+    assert [window.text for window in read].count("good") == 1
+    assert results[0].words is not results[-1].words
