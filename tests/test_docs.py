@@ -73,6 +73,12 @@ def answer_once(models, load, *_):
     print(result.label)
 
 
+def explain_once(load, *_):
+    """Stands in for the HTTP server."""
+    (result,) = load()(["Fine."])
+    print(result.label)
+
+
 @pytest.fixture(scope="module")
 def stand_ins(encoder, processor, tmp_path_factory):
     """For each kind, a tiny model that has an opinion head, as the shipped ones do."""
@@ -91,6 +97,7 @@ def desk(checkpoints, stand_ins, encoder, treebank, monkeypatch):
     monkeypatch.chdir(treebank)
     monkeypatch.setattr("sentitrace.corpora.sst._download", lambda: treebank)
     monkeypatch.setattr("sentitrace.apps.demo.serve", answer_once)
+    monkeypatch.setattr("sentitrace.apps.server.serve", explain_once)
     monkeypatch.setattr("sentitrace.hub.pushing.Upload.check", lambda _: pytest.fail("The Hub was asked."))
     monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(treebank.parent))
     monkeypatch.setattr("sentitrace.tokenization_tree.lexicon._nltk_sentiwordnet", lambda: b"dull\n")
@@ -229,6 +236,12 @@ def check_demo(arguments, printed):
     assert printed.strip() == sentitrace.load()("Fine.").label
 
 
+def check_serve(arguments, printed):
+    (model,) = values_of("--model", arguments) or ["sentibert-roberta"]
+    (backend,) = values_of("--backend", arguments) or ["torch"]
+    assert printed.strip() == sentitrace.load(model, backend=backend)("Fine.").label
+
+
 CHECKS = {
     "demo": check_demo,
     "evaluate": check_evaluate,
@@ -237,6 +250,7 @@ CHECKS = {
     "predict": check_predict,
     "push": check_push,
     "report": check_report,
+    "serve": check_serve,
     "train": check_train,
 }
 

@@ -9,6 +9,7 @@ _EXTRAS = {
     "demo": ("The demo", {"gradio": "gradio"}),
     "onnx": ("ONNX", {"onnx": "onnx", "onnxruntime": "onnxruntime", "onnxscript": "onnxscript", "xxhash": "xxhash"}),
     "ray": ("--engine ray", {"ray": '"ray[data]"'}),
+    "serve": ("The server", {"fastapi": "fastapi", "uvicorn": "uvicorn"}),
 }
 
 

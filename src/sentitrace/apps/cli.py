@@ -222,6 +222,23 @@ def demo(
 
 
 @app.command()
+def serve(
+    model: Annotated[str, typer.Option(help=MODEL_HELP)] = DEFAULT_MODEL,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+    device: DeviceOption = None,
+    backend: BackendOption = Backend.TORCH,
+    batch_size: BatchSizeOption = 32,
+    revision: RevisionOption = None,
+) -> None:
+    """Answer HTTP requests. If SENTITRACE_TOKEN is set, they must carry it as a bearer token."""
+    require("serve")
+    from . import server
+
+    server.serve(lambda: _load(model, device, backend, revision, batch_size), host, port)
+
+
+@app.command()
 def evaluate(
     model: ModelArgument,
     task: Annotated[str | None, typer.Option(help=TASK_HELP)] = None,
