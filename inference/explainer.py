@@ -5,17 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
+from ..tokenization_tree.text_reader import Tokenizer
 from ..tokenization_tree.texts import MAX_TEXT_LENGTH, as_text
 from ..tokenization_tree.windows import Window
 from .aspects import AspectFinder
 from .assembly import assemble
-from .backend import WindowOutput
+from .backend import Backend, WindowOutput
 from .brief import Brief
 from .deletion import leave_one_out
 from .explanation import Explanation
-from .language import is_plainly_not_english
-from .notices import BLANK_TEXT, NOT_ENGLISH, STALE_EFFECTS, Notice, text_too_long
-from .predictor import Predictor
+from .language import LanguageTest, is_plainly_not_english, language_notice
+from .notices import BLANK_TEXT, STALE_EFFECTS, Notice, text_too_long
+from .predictor import DEFAULT_BATCH_SIZE, Predictor
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,17 @@ class _Input:
 
 
 class Explainer(Predictor):
-    """Explains texts with any backend."""
+    """Explains texts with any backend. `is_foreign` tells which of them are not in English."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        tokenizer: Tokenizer,
+        batch_size: int = DEFAULT_BATCH_SIZE,
+        is_foreign: LanguageTest = is_plainly_not_english,
+    ) -> None:
+        super().__init__(backend, tokenizer, batch_size)
+        self._is_foreign = is_foreign
 
     def __call__(
         self, texts: Iterable[object], aspects: Iterable[str] | None = None, *, exact: bool = False, brief: bool = False
@@ -79,6 +90,6 @@ class Explainer(Predictor):
     ) -> Explanation:
         if item.refusal is not None:
             return Explanation(text=item.text, warnings=[item.refusal.text], warning_codes=[item.refusal.code])
-        if self.info.languages == ("en",) and is_plainly_not_english(item.text):
-            notices = [*notices, NOT_ENGLISH]
+        if (notice := language_notice(self.info)) and self._is_foreign(item.text):
+            notices = [*notices, notice]
         return assemble(self.info, item.windows, outputs, notices, exact=exact, brief=brief)

@@ -1,6 +1,23 @@
-"""Tells when a text plainly is not English. It needs no library, since it travels with checkpoints."""
+"""What a model has to say about a text in another language, and a rough test for one.
+
+The test needs no library, since it travels with checkpoints. The package has a better one, in `sentitrace.languages`.
+"""
 
 import re
+from collections.abc import Callable
+
+from .backend import ModelInfo
+from .notices import ENGLISH_TREES, NOT_ENGLISH, Notice
+
+# Tells whether a text is in another language than English.
+LanguageTest = Callable[[str], bool]
+
+
+def language_notice(info: ModelInfo) -> Notice | None:
+    """What a model's results carry if their text is not English."""
+    if info.languages == ("en",):
+        return NOT_ENGLISH
+    return ENGLISH_TREES if info.is_multilingual and info.has_trees else None
 
 
 def _word_set(words: str) -> frozenset[str]:

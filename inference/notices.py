@@ -14,7 +14,12 @@ class Notice:
 
 
 BLANK_TEXT = Notice("blank_text", "The text is blank.")
-NOT_ENGLISH = Notice("other_language", "The text does not look like English, which is all that this model knows.")
+MULTILINGUAL_MODEL = "sentibert-multilingual"
+NOT_ENGLISH = Notice(
+    "other_language",
+    f"The text does not look like English, which is all that this model knows. Use {MULTILINGUAL_MODEL}.",
+)
+ENGLISH_TREES = Notice("english_trees", "Trees were learned from English alone, so in other languages they are rough.")
 UNTRAINED_TREES = Notice(
     "untrained_trees",
     "This model's trees are untrained: it never saw a tree, so its phrases are arbitrary. Training from "
@@ -42,6 +47,11 @@ STALE_OPINIONS = Notice(
 )
 
 
+def is_remark(warning: str) -> bool:
+    """Whether a warning only says how to read a sound result, so that nothing is to be done about it."""
+    return code_of(warning) == ENGLISH_TREES.code
+
+
 def text_too_long(length: int) -> Notice:
     """The warning that stands in for the result of a text over the limit."""
     return Notice("text_too_long", f"The text has {length:,} characters; the limit is {MAX_TEXT_LENGTH:,}. Split it.")
@@ -52,6 +62,7 @@ _STORED_OPENINGS = {
     "The text is blank": "blank_text",
     "The text has ": "text_too_long",
     "The text does not look like English": "other_language",
+    "Trees were learned from English": "english_trees",
     "This model's trees are untrained": "untrained_trees",
     "This model's phrase labels are untrained": "untrained_phrase_labels",
     "This model has changed since its word effects": "stale_effects",

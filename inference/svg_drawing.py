@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from ..common.errors import InputError
+from .direction import fenced, is_right_to_left
+from .notices import is_remark
 from .parts import Opinion, Result, Sentence
 from .quoting import describe_opinion
 from .svg_canvas import (
@@ -20,7 +22,7 @@ from .svg_canvas import (
     shorten,
     text_width,
 )
-from .svg_sentences import DARKEST_SHADE, RunningText, WordColumns
+from .svg_sentences import DARKEST_SHADE, RunningText, WordColumns, runs_leftward
 from .wording import (
     KEY_WORDS_SHOWN,
     LAYER_MEANING,
@@ -67,18 +69,22 @@ def _draw_summary(canvas: Canvas, result: Result) -> None:
             f"The likeliest label is “{result.label}”, with probability {result.score:.2f}.", ink=FAINT_INK
         )
     for warning in result.warnings:
-        canvas.paragraph(f"Warning: {warning}", bold=True)
+        if is_remark(warning):
+            canvas.paragraph(warning, ink=FAINT_INK)
+        else:
+            canvas.paragraph(f"Warning: {warning}", bold=True)
 
 
-def _opinion_text(opinion: Opinion) -> str:
-    return f"{opinion.topic} — {' '.join(without_markup(describe_opinion(opinion)).split())}"
+def _opinion_words(opinion: Opinion) -> str:
+    return " ".join(without_markup(describe_opinion(opinion)).split())
 
 
 def _draw_opinions(canvas: Canvas, opinions: Sequence[Opinion]) -> None:
     width = max(map(badge_width, _SIDE_COLOURS))
     for opinion in opinions[:_MAX_DRAWN_OPINIONS]:
         canvas.badge(MARGIN, canvas.bottom, width, opinion.sentiment, _SIDE_COLOURS[opinion.sentiment])
-        canvas.paragraph(_opinion_text(opinion), left=MARGIN + width + _GAP, size=13)
+        heading = f"{fenced(opinion.topic)} — "
+        canvas.paragraph(heading, left=MARGIN + width + _GAP, size=13, quote=_opinion_words(opinion))
         canvas.bottom += 2
     if len(opinions) > _MAX_DRAWN_OPINIONS:
         canvas.paragraph(f"The other {len(opinions) - _MAX_DRAWN_OPINIONS:,} opinions are not drawn.")
@@ -87,7 +93,7 @@ def _draw_opinions(canvas: Canvas, opinions: Sequence[Opinion]) -> None:
 def _sentence_badge(result: Result, sentence: Sentence) -> tuple[str, str]:
     """Its text, which may be empty, and its colour."""
     verdict = sentence_verdict(result, sentence)
-    text = shorten(verdict.name, _WIDEST_LABEL, SMALL_SIZE)
+    text = fenced(shorten(verdict.name, _WIDEST_LABEL, SMALL_SIZE))
     if verdict.value is not None:
         text += f" {signed(verdict.value)}"
     return text, colour_of(verdict.lean)
@@ -99,7 +105,9 @@ def _draw_short_text(canvas: Canvas, result: Result) -> bool:
     for sentence in result.sentences:
         text, colour = _sentence_badge(result, sentence)
         if text and len(result.sentences) > 1:
-            canvas.badge(MARGIN, canvas.bottom, badge_width(text), text, colour)
+            width = badge_width(text)
+            left = canvas.right - width if runs_leftward(result, sentence) else MARGIN
+            canvas.badge(left, canvas.bottom, width, text, colour)
             canvas.bottom += BADGE_HEIGHT + _GAP
         columns.draw(sentence)
     canvas.bottom -= _GAP
@@ -111,10 +119,12 @@ def _draw_long_text(canvas: Canvas, result: Result) -> None:
     badges = [_sentence_badge(result, sentence) for sentence in drawn]
     width = max((badge_width(text) for text, _ in badges if text), default=0)
     is_beside = width > 0 and canvas.width >= _WIDTH_FOR_A_MARGIN
-    lines = RunningText(canvas, result, MARGIN + width + _GAP if is_beside else MARGIN)
+    # The badges stand where the lines start, which is the same side for the whole text.
+    from_right = is_right_to_left(without_markup(result.text))
+    lines = RunningText(canvas, result, width + _GAP if is_beside else 0, from_right)
     for sentence, (text, colour) in zip(drawn, badges, strict=True):
         if text:
-            canvas.badge(MARGIN, canvas.bottom + 1, width, text, colour)
+            canvas.badge(canvas.right - width if from_right else MARGIN, canvas.bottom + 1, width, text, colour)
             if not is_beside:
                 canvas.bottom += BADGE_HEIGHT + 4
         lines.draw(sentence)
@@ -127,7 +137,9 @@ def _draw_key_words(canvas: Canvas, result: Result) -> None:
     """Each layer's heaviest words, where a row of all its weights would be too long."""
     for number, weights in enumerate(result.layers, start=1):
         chosen = weighted_words(result, weights)
-        items = [f"{without_markup(word.text)}\u00a0{weight:.2f}" for word, weight in chosen[:KEY_WORDS_SHOWN]]
+        items = []
+        for word, weight in chosen[:KEY_WORDS_SHOWN]:
+            items.append(f"{fenced(without_markup(word.text))}\u00a0{weight:.2f}")
         if len(chosen) > KEY_WORDS_SHOWN:
             items.append(f"and\u00a0{len(chosen) - KEY_WORDS_SHOWN}\u00a0more")
         canvas.text(MARGIN, canvas.bottom + 13, f"layer {number}", 12, f'fill="{FAINT_INK}"')
@@ -185,5 +197,7 @@ def draw_svg(result: Result, width: int = DEFAULT_WIDTH) -> str:
             _draw_colour_key(canvas, result)
         for line in _legend(result, has_split_a_tree):
             canvas.paragraph(line, size=SMALL_SIZE, ink=FAINT_INK)
-    spoken = [f"{opinion.sentiment}, {_opinion_text(opinion)}" for opinion in result.opinions[:_MAX_DRAWN_OPINIONS]]
+    spoken = []
+    for opinion in result.opinions[:_MAX_DRAWN_OPINIONS]:
+        spoken.append(f"{opinion.sentiment}, {opinion.topic} — {_opinion_words(opinion)}")
     return canvas.to_svg("; ".join([_headline(result), *spoken]))

@@ -11,6 +11,7 @@ from .inference.aspects import AspectFinder
 from .inference.explainer import Explainer
 from .inference.explanation import Explanation
 from .inference.predictor import DEFAULT_BATCH_SIZE
+from .languages import is_foreign
 from .loading import DEFAULT_MODEL
 from .loading.choice import ModelChoice
 from .modeling.modeling_base import SentiTracePreTrainedModel
@@ -137,7 +138,7 @@ class Analyzer:
         """An explainer for the model as it is now: the caller may have trained it, or put another in its place."""
         if self._backend.model is not self.model:
             self._backend = TorchBackend(self.model)
-        return Explainer(self._backend, self.processor.tokenizer, batch_size)
+        return Explainer(self._backend, self.processor.tokenizer, batch_size, is_foreign)
 
 
 def load(

@@ -10,6 +10,7 @@ from ..common.errors import InputError
 from ..extras import require
 from ..inference.explainer import Explainer
 from ..inference.predictor import DEFAULT_BATCH_SIZE
+from ..languages import is_foreign
 from ..modeling.torch_backend import TorchBackend
 from .models import MODEL_CLASSES, load_model, stored_file, stored_model_type
 from .onnx import GRAPH_FILE
@@ -39,7 +40,7 @@ class ModelChoice:
 
     def load(self, batch_size: int = DEFAULT_BATCH_SIZE) -> Explainer:
         """An explainer for a model of ours."""
-        return Explainer(*self.load_backend(), batch_size)
+        return Explainer(*self.load_backend(), batch_size, is_foreign)
 
     def load_any_classifier(self, batch_size: int = DEFAULT_BATCH_SIZE) -> Explainer:
         """An explainer for a model of ours, or for any transformers classifier, which gives only labels."""
