@@ -20,12 +20,14 @@ from ..inference.assembly import assemble
 from ..inference.backend import ModelInfo
 from ..inference.brief import Brief
 from ..inference.deletion import delete_words
+from ..inference.direction import isolated
 from ..inference.explainer import Explainer
 from ..inference.explanation import Explanation
 from ..inference.language import is_plainly_not_english
 from ..inference.nodes import Nodes
 from ..inference.notices import Notice
 from ..inference.opinions import check_has_opinions
+from ..inference.parsing import parse_windows
 from ..inference.parts import Word
 from ..inference.phrase_tree import PhraseTree
 from ..inference.plurals import number_forms
@@ -37,6 +39,7 @@ from ..inference.svg_drawing import draw_svg
 from ..inference.svg_sentences import RunningText
 from ..inference.tagged_spans import best_spans
 from ..inference.terms import fold
+from ..inference.unpadding import window_outputs
 from ..inference.wording import signed
 from ..tokenization_tree.alignment import align_words
 from ..tokenization_tree.collation import TreeCollator

@@ -1,9 +1,8 @@
 """The backend that runs a torch model of ours."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
 
 import numpy as np
 import torch
@@ -11,8 +10,9 @@ from transformers import PreTrainedModel
 
 from ..common.errors import InputError
 from ..configuration.configuration_base import SentiTraceConfig
-from ..inference.backend import ModelInfo, OpinionOutput, TreeOutput, WindowOutput
+from ..inference.backend import ModelInfo, WindowOutput
 from ..inference.notices import STALE_EFFECTS, STALE_OPINIONS
+from ..inference.unpadding import window_outputs
 from ..tokenization_tree.features import pad_rows
 from ..tokenization_tree.windows import Window
 from .fitted_head import sample_weights
@@ -91,30 +91,40 @@ class TorchBackend:
         weights = sample_weights(list(self.model.parameters()))
         return hashlib.sha256(repr(settings).encode() + weights.numpy().tobytes()).hexdigest()
 
-    def encode(self, batch: WindowBatch) -> Sequence[torch.Tensor]:
-        """The encoder's hidden states."""
-        return self.model.encode(batch)
-
     def run(self, windows: Sequence[Window], *, effects: bool = False, opinions: bool = False) -> list[WindowOutput]:
         """Run windows as one batch."""
         model = self.model
         inputs = window_inputs(windows, model.config, model.device)
         batch = WindowBatch.build(model.config, **inputs)
         with predicting(model):
-            hidden_states = self.encode(batch)
+            hidden_states = model.encode(batch)
             tensors = dict(model(**inputs, encoder_outputs=hidden_states, output_attentions=True, return_dict=True))
             tensors.pop("attention_to_tokens", None)
             tensors["probabilities"] = tensors.pop("logits").float().softmax(-1)
             if "node_logits" in tensors:
                 tensors["node_probabilities"] = tensors.pop("node_logits").float().softmax(-1)
-            if effects or opinions:
-                states = word_states(hidden_states, batch.word_tokens)
-            if opinions:
-                tensors |= _opinion_tensors(model.opinion_head(states, batch.word_mask, batch.sentence_ids))
-            if effects:
-                tensors["effects"] = model.effect_head(states, tensors["probabilities"], batch.word_mask)
+            tensors |= word_outputs(model, hidden_states, batch, tensors["probabilities"], effects, opinions)
         arrays = {name: _to_numpy(tensor) for name, tensor in tensors.items()}
-        return [_window_output(window, arrays, row) for row, window in enumerate(windows)]
+        return window_outputs(windows, arrays)
+
+
+def word_outputs(
+    model: PreTrainedModel,
+    hidden_states: Sequence[torch.Tensor],
+    batch: WindowBatch,
+    probabilities: torch.Tensor,
+    effects: bool,
+    opinions: bool,
+) -> dict[str, torch.Tensor]:
+    """What the effect head and the opinion head say of a batch's words, if they are asked."""
+    tensors = {}
+    if effects or opinions:
+        states = word_states(hidden_states, batch.word_tokens)
+    if opinions:
+        tensors |= _opinion_tensors(model.opinion_head(states, batch.word_mask, batch.sentence_ids))
+    if effects:
+        tensors["effects"] = model.effect_head(states, probabilities, batch.word_mask)
+    return tensors
 
 
 def _check_on_one_device(model: PreTrainedModel) -> None:
@@ -137,33 +147,3 @@ def _to_numpy(tensor: torch.Tensor) -> np.ndarray:
     if tensor.is_floating_point():
         tensor = tensor.float()
     return tensor.cpu().numpy()
-
-
-def _window_output(window: Window, arrays: Mapping[str, np.ndarray], row: int) -> WindowOutput:
-    """One row of a batch's arrays, without its padding."""
-    words = len(window.words)
-    nodes = 2 * words - 1
-    tree = item_weights = effects = opinions = None
-    if "node_spans" in arrays:
-        attention = arrays.get("attention_to_children")
-        tree = TreeOutput(
-            spans=arrays["node_spans"][row, :nodes],
-            children=arrays["node_children"][row, :nodes],
-            probabilities=arrays["node_probabilities"][row, :nodes],
-            attention=None if attention is None else attention[row, :nodes],
-        )
-    if "item_weights" in arrays:
-        item_weights = arrays["item_weights"][row, :, : len(window.input_ids)]
-    if "effects" in arrays:
-        effects = arrays["effects"][row, :words]
-    if "links" in arrays:
-        by_word = {field.name: arrays[field.name][row, :words] for field in fields(OpinionOutput)}
-        opinions = OpinionOutput(**by_word | {"links": by_word["links"][:, : 1 + words]})
-    return WindowOutput(
-        probabilities=arrays["probabilities"][row],
-        log_weight=float(arrays["window_log_weights"][row]) if "window_log_weights" in arrays else None,
-        tree=tree,
-        item_weights=item_weights,
-        effects=effects,
-        opinions=opinions,
-    )
