@@ -11,7 +11,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -192,6 +192,16 @@ def test_waiting_requests_share_a_batch_and_keep_their_own_aspects(served):
     assert [receive(connection) for connection in waiting] == [expected(*request) for request in asked]
     assert receive(classifying) == (200, [[{"label": "no", "score": 0.625}]])
     assert len(served.backend.batches) == 2
+
+
+@pytest.mark.parametrize(("batch_tokens", "sizes"), [(512, [2, 1]), (None, [3])], ids=["cpu", "gpu"])
+def test_short_texts_are_not_padded_to_a_long_one_where_that_costs(start, batch_tokens, sizes):
+    backend = GatedBackend()
+    backend.info = replace(backend.info, window_size=64, batch_tokens=batch_tokens)
+    served = start(explainer=Explainer(backend, WordTokenizer()))
+    _, results = served.ask("/explain", {"inputs": ["good", "so " * 50, "bad"]})
+    assert [result["polarity"] for result in results] == [0.25, 0, -0.25]
+    assert [len(batch) for batch in backend.batches[1:]] == sizes
 
 
 def test_every_answer_is_its_own_requests_among_many_clients(served):

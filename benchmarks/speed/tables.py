@@ -116,6 +116,16 @@ def _report() -> Rows:
     return rows
 
 
+def _serving() -> Rows:
+    rows = [["Model", "Texts", "In one call, texts a second", "Served", "Served, % of one call", "Median wait, ms"]]
+    for model in SHIPPED:
+        for kind, result in Recorded.load(RESULTS, f"serving-{model}").parts().items():
+            speeds = [decimal(result[f"{way}_texts_per_second"], 1) for way in ("batch", "served")]
+            wait = decimal(1000 * result["median_seconds"], 0)
+            rows.append([code(model), f"{result['texts']:.0f} {kind}", *speeds, percent(result["share"]), wait])
+    return rows
+
+
 TABLES: dict[str, TableMaker] = {
     "speed-sst": partial(_throughput, "sst"),
     "speed-yelp": partial(_throughput, "yelp"),
@@ -126,4 +136,5 @@ TABLES: dict[str, TableMaker] = {
     "training-speed": _training,
     "scaling": _scaling,
     "report-time": _report,
+    "serving": _serving,
 }

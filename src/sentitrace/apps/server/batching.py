@@ -5,7 +5,6 @@ its own, and sends it one batch of windows at a time, so a round never waits for
 """
 
 import asyncio
-import copy
 import logging
 import time
 import traceback
@@ -14,16 +13,16 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 
 from ...common.errors import InputError
 from ...inference.aspects import AspectFinder
-from ...inference.backend import Backend, ModelInfo, WindowOutput
+from ...inference.backend import WindowOutput
 from ...inference.explainer import Explainer
 from ...inference.explanation import Explanation
 from ...tables.chunks import in_chunks
-from ...tokenization_tree.windows import Window
+from .backends import Batch, LittlePadding, TakingTurns, with_backend
 from .refusals import RefusalError
 
 logger = logging.getLogger(__name__)
@@ -55,7 +54,6 @@ class Job:
 
 # A job's JSON, or why it has none.
 _Outcome = bytes | RefusalError
-_Batch = Callable[[], list[WindowOutput]]
 
 
 class Batcher:
@@ -63,6 +61,7 @@ class Batcher:
 
     def __init__(self, explainer: Explainer) -> None:
         self._explainer = explainer
+        self._round_explainer = with_backend(explainer, LittlePadding(explainer.backend, explainer.info))
         self._model_thread = ThreadPoolExecutor(1, "model")
         self._large_threads = ThreadPoolExecutor(MAX_OPEN_REQUESTS, "large-request")
         # Large requests' batches line up here, so that only one of them is ever ahead of a round.
@@ -133,7 +132,7 @@ class Batcher:
     def _explain_together(self, jobs: Sequence[Job]) -> list[_Outcome]:
         """If the model fails, each job is tried alone, so that the failure stays with the one that caused it."""
         try:
-            results = iter(self._explainer([text for job in jobs for text in job.texts]))
+            results = iter(self._round_explainer([text for job in jobs for text in job.texts]))
         except BaseException as error:  # A panic in the tokenizer is not an Exception.
             if len(jobs) == 1:
                 return [_refusal(error)]
@@ -148,9 +147,8 @@ class Batcher:
             return _refusal(error)
 
     async def _answer_large(self, job: Job) -> _Outcome:
-        backend = _TakingTurns(self._explainer.backend, self._explainer.info, self._take_turn)
-        explainer = copy.copy(self._explainer)
-        explainer.backend = backend
+        backend = TakingTurns(self._explainer.backend, self._explainer.info, self._take_turn)
+        explainer = with_backend(self._explainer, backend)
         # This runs as `_finish` reads it, so only one chunk's explanations are held at a time.
         results = (result for chunk in in_chunks(job.texts) for result in explainer(chunk))
         try:
@@ -158,23 +156,8 @@ class Batcher:
         finally:
             backend.is_wanted = False
 
-    def _take_turn(self, run: _Batch) -> list[WindowOutput]:
+    def _take_turn(self, run: Batch) -> list[WindowOutput]:
         return self._turnstile.submit(lambda: self._model_thread.submit(run).result()).result()
-
-
-class _TakingTurns:
-    """A backend that runs each batch when its turn comes, for as long as the answer is wanted."""
-
-    def __init__(self, backend: Backend, info: ModelInfo, take_turn: Callable[[_Batch], list[WindowOutput]]) -> None:
-        self.info = info
-        self.is_wanted = True
-        self._backend = backend
-        self._take_turn = take_turn
-
-    def run(self, windows: Sequence[Window], *, effects: bool = False, opinions: bool = False) -> list[WindowOutput]:
-        if not self.is_wanted:
-            raise InputError("The request was given up.")
-        return self._take_turn(partial(self._backend.run, windows, effects=effects, opinions=opinions))
 
 
 def _refusal(error: BaseException) -> RefusalError:
