@@ -49,15 +49,20 @@ class ExplainParameters(_Strict):
     """The options of /explain."""
 
     aspects: Annotated[list[_Text], Field(fail_fast=True)] | None = Field(
-        None, description="Terms to find, each with the sentiment of what is said about it. Only /explain shows them."
+        default=None,
+        description="Terms to find, each with the sentiment of what is said about it. Only /explain shows them.",
     )
 
 
 class ClassifyParameters(ExplainParameters):
     """The options of the Hub's text-classification task."""
 
-    top_k: int | None = Field(None, ge=1, description="How many classes to give for each text. By default, all.")
-    function_to_apply: Literal["softmax"] | None = Field(None, description="The scores are always probabilities.")
+    top_k: int | None = Field(
+        default=None, ge=1, description="How many classes to give for each text. By default, all."
+    )
+    function_to_apply: Literal["softmax"] | None = Field(
+        default=None, description="The scores are always probabilities."
+    )
 
 
 class _Inputs(_Strict):
