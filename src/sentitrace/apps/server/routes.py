@@ -158,6 +158,9 @@ async def _answer(request: Request, batcher: Batcher, job: Job) -> bytes:
         if not answering.done():
             raise ClientDisconnect
         return answering.result()
+    except asyncio.CancelledError:
+        # Only a second Ctrl-C does this. Uvicorn would print a traceback for each open request.
+        raise RefusalError(503, "The server was stopped before it could answer.") from None
     finally:
         answering.cancel()
         leaving.cancel()
