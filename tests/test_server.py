@@ -232,6 +232,15 @@ def test_a_short_request_does_not_wait_for_a_large_one(served):
     assert served.backend.batches.index(["good"]) == 1
 
 
+def test_a_large_request_uses_every_lane_of_the_backend(start):
+    backend = GatedBackend()
+    backend.info = replace(backend.info, batches_at_once=2)
+    large = start(explainer=Explainer(backend, WordTokenizer())).occupy(LARGE_TEXT)
+    wait_until(lambda: len(backend.batches) == 2)
+    backend.gate.set()
+    assert receive(large) == expected([LARGE_TEXT])
+
+
 def test_the_work_of_clients_that_leave_is_dropped(served):
     leaving = [served.occupy(LARGE_TEXT), served.enqueue({"inputs": "unwanted"})]
     wait_until(lambda: not served.batcher._waiting)

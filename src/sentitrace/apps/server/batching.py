@@ -1,7 +1,8 @@
 """Shares one model between concurrent requests, off the event loop.
 
-One thread runs the network. Small requests wait together, and go to it as one round. A large request has a thread of
-its own, and sends it one batch of windows at a time, so a round never waits for more than one such batch.
+The network has a lane for each batch that it can run at once. Small requests wait together, and go to it as one round.
+A large request has a thread of its own, and takes a lane for one batch of windows at a time, so a round never waits for
+more than one such batch.
 """
 
 import asyncio
@@ -62,17 +63,18 @@ class Batcher:
     def __init__(self, explainer: Explainer) -> None:
         self._explainer = explainer
         self._round_explainer = with_backend(explainer, LittlePadding(explainer.backend, explainer.info))
-        self._model_thread = ThreadPoolExecutor(1, "model")
+        lanes = explainer.info.batches_at_once
+        self._lanes = ThreadPoolExecutor(lanes, "model")
         self._large_threads = ThreadPoolExecutor(MAX_OPEN_REQUESTS, "large-request")
-        # Large requests' batches line up here, so that only one of them is ever ahead of a round.
-        self._turnstile = ThreadPoolExecutor(1, "turnstile")
+        # Large requests' batches line up here, so that none is ever ahead of a round in the queue for a lane.
+        self._turnstile = ThreadPoolExecutor(lanes, "turnstile")
         self._waiting: deque[tuple[Job, asyncio.Future[_Outcome]]] = deque()
         self._arrival = asyncio.Event()
         self._rounds: asyncio.Task[None] | None = None
         self.open_requests = 0
         self._large_requests_size = 0
         # A tokenizer changes its settings on its first call, and only after that may threads share it.
-        self._model_thread.submit(explainer, ["It is ready."]).result()
+        self._lanes.submit(explainer, ["It is ready."]).result()
 
     async def answer(self, job: Job) -> bytes:
         """The JSON list of a job's results. Cancelling this drops whatever work the job has left."""
@@ -104,7 +106,7 @@ class Batcher:
         while taken := self._take_round():
             start = time.perf_counter()
             jobs = [job for job, _ in taken]
-            outcomes = await asyncio.wrap_future(self._model_thread.submit(self._explain_together, jobs))
+            outcomes = await asyncio.wrap_future(self._lanes.submit(self._explain_together, jobs))
             for (_, answered), outcome in zip(taken, outcomes, strict=True):
                 if not answered.cancelled():
                     answered.set_result(outcome)
@@ -157,7 +159,7 @@ class Batcher:
             backend.is_wanted = False
 
     def _take_turn(self, run: Batch) -> list[WindowOutput]:
-        return self._turnstile.submit(lambda: self._model_thread.submit(run).result()).result()
+        return self._turnstile.submit(lambda: self._lanes.submit(run).result()).result()
 
 
 def _refusal(error: BaseException) -> RefusalError:
