@@ -4,6 +4,7 @@ from collections.abc import Container, Sequence
 
 import regex
 
+from .scripts import is_unspaced
 from .trees import Span
 
 _STOP = regex.compile(r"\.|[\p{Sentence_Terminal}--[.\p{Extended_Pictographic}]]+", regex.VERSION1)
@@ -53,7 +54,8 @@ def _ends_sentence(text: str, mark: Span, is_enclosed: bool, following: str) -> 
 
 def _is_closer(text: str, word: Span, is_quoting: bool) -> bool:
     start, end = word
-    if text[start:end] == '"' and not text[start - 1].isascii() and text[end : end + 1].isalnum():
+    is_unparted = is_unspaced(text, end) or (not text[start - 1].isascii() and text[end : end + 1].isalnum())
+    if text[start:end] == '"' and is_unparted:
         # With no space on either side, as in Chinese, only the count of quotation marks tells.
         return is_quoting
     return (end - start == 1 or text[start:end] == "''") and _CLOSER.match(text, start) is not None

@@ -31,7 +31,7 @@ _WORD = regex.compile(
     | [{_NAME}-]{{1,63}}\.(?:com|org|net|edu|gov){_END}
     | [@\#]{_LETTER}{_NAME}*
     | (?:[:;=][-']?(?:\)+|\(+|[DPp/|]) | </?3+ | \^_*\^ | -_+-){_END}
-    | (?:{_LETTER}\.){{2,}}+(?!\p{{Ll}}) | {_LETTER}(?:\.{_LETTER})+{_END}
+    | (?:{_LETTER}\.){{2,}}+(?!\p{{Ll}}) | {_LETTER}(?:\.{_LETTER})+(?!\p{{M}}){_END}
     | (?i:{_ABBREVIATIONS})\.(?!\.) | [Nn]o\.(?=\ ?\d) | [A-HJ-Z]\.(?=\ \p{{Lu}})
     | (?<=\d\ ?(?:(?i:fl|sq)\.?\ )?)(?i:{_UNITS})\.(?=\ [^\p{{Lu}}]) | \d+(?:\.\d+)?(?i:{_UNITS})\.(?=\ [^\p{{Lu}}])
     | '(?i:\d\ds|em|til|n'|s|re|ve|ll|d|m){_END}
