@@ -6,6 +6,7 @@ import numpy as np
 import regex
 
 from ..tokenization_tree.markup import resolve_markup
+from ..tokenization_tree.scripts import is_unspaced
 from ..tokenization_tree.trees import Span
 from ..tokenization_tree.windows import Window
 from .backend import WindowOutput
@@ -14,8 +15,7 @@ from .predictor import Predictor
 # A window, and the indices of the words to delete from it.
 Deletion = tuple[Window, Iterable[int]]
 
-
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}ー]")
+_WORD_CHARACTER = regex.compile(r"[\p{L}\p{N}\p{M}]")
 # How each piece of a contraction is written once the other is deleted. A lone "'s" could be three words, so it goes.
 _OPENINGS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is", "gon": "going", "wan": "want"}
 _ENDINGS = {"n't": "not", "'ll": "will", "'re": "are", "'ve": "have", "'m": "am", "'d": "would", "'s": ""}
@@ -26,25 +26,29 @@ def delete_words(text: str, words: Sequence[Span], deleted: Iterable[int]) -> st
     """The stretch of `text` that `words` cover, without those at the `deleted` indices.
 
     The rest keep their spacing, so "not good, sadly" without "good" is "not, sadly". What is left of a contraction
-    is written in full, so "can't" without "n't" is "can".
+    is written in full, so "can't" without "n't" is "can". An elision stays as it is, since "l'" could be two words.
+    No space is put into a script that has none.
     """
     gone = set(deleted)
     kept = ""
     last_word = ""
+    # The space before the words that were just deleted, which "Bien, l'hôtel" still needs without "l'".
+    open_gap = ""
     for index, (start, end) in enumerate(words):
+        gap = text[words[index - 1][1] : start] if kept else ""
         if index in gone:
+            open_gap = open_gap or gap
             continue
         word = text[start:end]
-        gap = text[words[index - 1][1] : start] if kept else ""
         if index - 1 in gone and _is_ending(text, words, index):
             word = _ENDINGS[_spelling(word)]
         elif index + 1 in gone and _is_ending(text, words, index + 1):
             word = _OPENINGS.get(_spelling(word), word)
-        if index - 1 in gone and not gap and _would_fuse(last_word, word):
-            gap = " "
+        if index - 1 in gone and not gap:
+            gap = _new_gap(last_word, word, open_gap)
         if word:
             kept += gap + word
-            last_word = word
+            last_word, open_gap = word, ""
     return kept
 
 
@@ -57,12 +61,19 @@ def _is_ending(text: str, words: Sequence[Span], index: int) -> bool:
     if not 0 < index < len(words):
         return False
     (_, previous_end), (start, end) = words[index - 1], words[index]
-    return previous_end == start and text[start - 1].isalnum() and _spelling(text[start:end]) in _ENDINGS
+    is_attached = previous_end == start and text[start - 1].isalnum() and not is_unspaced(text, start - 1)
+    return is_attached and _spelling(text[start:end]) in _ENDINGS
 
 
-def _would_fuse(left: str, right: str) -> bool:
-    """Whether two words need a space to stay two. In a script written without spaces, they do not."""
-    return left[-1:].isalnum() and right[:1].isalnum() and not _UNSPACED.search(left[-1] + right[0])
+def _new_gap(left: str, right: str, open_gap: str) -> str:
+    """What parts two words that a deletion brings together. Punctuation closes up to the word before it."""
+    last, first = _spelling(left)[-1:], _spelling(right)[:1]
+    if not first.isalnum():
+        return ""
+    if _spelling(f"a{open_gap}a") != "aa":
+        return open_gap
+    would_fuse = _WORD_CHARACTER.match(last) and not (is_unspaced(last) or is_unspaced(first))
+    return " " if would_fuse else ""
 
 
 def predict_without(predictor: Predictor, deletions: Iterable[Deletion]) -> np.ndarray:

@@ -4,17 +4,45 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+import regex
+
+from ..tokenization_tree.scripts import LEADING_VOWEL, UNSPACED, is_unspaced
 from ..tokenization_tree.trees import Span
 from .plurals import number_forms
 
-_GAP = r"[\s\-‐‑–]"
-# The block of accents on Latin, Greek and Cyrillic letters. In other scripts, a combining mark is a letter.
-_ACCENTS = re.compile("[\u0300-\u036f]")
+# With the zero-width space, and the non-joiner that Persian puts between the parts of a word.
+_GAP = r"[\s\-‐‑–\u200b\u200c]"
+# What a writer may leave out. Other combining marks, such as the vowels of Hindi and Thai, are letters.
+_OPTIONAL = re.compile(
+    "["
+    "\u0300-\u036f"  # Accents on Latin, Greek and Cyrillic letters.
+    "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7"  # Hebrew's points.
+    "\u0640\u064b-\u065f\u0670"  # Arabic's stretching line, short vowels and hamza on a letter.
+    "\u093c"  # Hindi's nukta.
+    "\u061c\u200d-\u200f\u202a-\u202e\u2066-\u2069"  # The joiner, and marks of direction.
+    "\ufe00-\ufe0f\U000e0100-\U000e01ef"  # Choices of a glyph.
+    "]"
+)
+# Full and half widths, and Arabic's ligatures. Unicode's other such forms would join "™" to the word before it.
+_OTHER_FORMS = re.compile("[\ufb50-\ufdff\ufe70-\ufefc\uff01-\uffef]+")
+# Arabic's last letters are often typed with or without their dots.
+_SAME_LETTERS = str.maketrans("’ةى", "'هي")
+
+# Folding sets these marks apart from their kana.
+_VOICING = "\u3099\u309a"
+_SPACED_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}_]--[{UNSPACED}{_VOICING}]]"
+# "And", and the article with the prepositions that join it, are written as part of an Arabic noun.
+_ARABIC_PREFIX = "(?:و|[وف]?(?:[بك]?ال|لل))"
+# A folded Korean syllable is two or three letters.
+_INSIDE_A_CHARACTER = r"[\p{M}\p{GCB=SpacingMark}\p{GCB=V}\p{GCB=T}]"
+# Korean joins its particles to a noun, so more Hangul may follow a term.
+_MORE_OF_THE_WORD = rf"[{_SPACED_LETTER}--\p{{Hangul}}]"
 
 
 def fold(text: str) -> str:
-    """`text` in lower case, without accents, and with straight apostrophes."""
-    return _ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold())).replace("’", "'")
+    """`text` in lower case and usual widths, without accents and other optional marks, with straight apostrophes."""
+    usual = _OTHER_FORMS.sub(lambda match: unicodedata.normalize("NFKD", match[0]), text)
+    return _OPTIONAL.sub("", unicodedata.normalize("NFD", usual.casefold())).translate(_SAME_LETTERS)
 
 
 def term_words(term: str) -> list[str]:
@@ -70,9 +98,25 @@ def _pattern(words: list[str]) -> str:
                 pattern += f"{_GAP}+" if index == 0 else ""
             elif previous:
                 pattern += f"{_GAP}*"
-            pattern += re.escape(character)
+            pattern += regex.escape(character)
             previous = character
     return pattern
+
+
+def _opening(first: str) -> str:
+    """Where a term with this first character may start. Without spaces, that is at any character."""
+    if is_unspaced(first):
+        return f"(?<!{LEADING_VOWEL})"
+    if unicodedata.bidirectional(first) == "AL":
+        return f"(?<=(?<!{_SPACED_LETTER}){_ARABIC_PREFIX}?)"
+    return f"(?<!{_SPACED_LETTER})"
+
+
+def _closing(last: str) -> str:
+    """Where a term with this last character may end."""
+    if is_unspaced(last) or last in _VOICING:
+        return f"(?!{_INSIDE_A_CHARACTER})"
+    return f"(?!{_INSIDE_A_CHARACTER}|{_MORE_OF_THE_WORD})"
 
 
 class Term:
@@ -81,9 +125,12 @@ class Term:
     def __init__(self, term: str) -> None:
         *leading, last = term_words(term)
         self.word_count = len(leading) + 1
-        forms = sorted(number_forms(last), key=lambda form: (-len(form), form))
-        patterns = [_pattern([*leading, form]) for form in forms]
-        self.pattern = re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)")
+        # Only a word in Latin letters or digits takes an English plural.
+        numbers = number_forms(last) if last[-1].isascii() else {last}
+        forms = sorted(numbers, key=lambda form: (-len(form), form))
+        body = "|".join(_pattern([*leading, form]) for form in forms)
+        first = [*leading, last][0][0]
+        self.pattern = regex.compile(f"{_opening(first)}(?:{body}){_closing(last[-1])}", regex.VERSION1)
 
     def find(self, text: FoldedText) -> list[Mention]:
         """Each mention, with offsets in the original."""
