@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, is_dataclass
 from typing import Any, Self
 
+from .direction import is_right_to_left, isolated
 from .parts import Result
 from .quoting import quote_aspect
 from .stored_results import read_fields
@@ -70,8 +71,10 @@ class Explanation(Result):
     def _repr_html_(self, width: int = DEFAULT_WIDTH) -> str:
         items = []
         for aspect in self.aspects:
-            items.append(f"{aspect.term}: {aspect.label}, in “{without_markup(quote_aspect(self, aspect))}”")
-        listed = "".join(f"<li>{escape_text(item)}</li>" for item in items)
+            parts = (aspect.term, aspect.label, without_markup(quote_aspect(self, aspect)))
+            term, label, quote = (isolated(escape_text(part), is_right_to_left(part)) for part in parts)
+            items.append(f"{term}: {label}, in “{quote}”")
+        listed = "".join(f"<li>{item}</li>" for item in items)
         drawing = f"<div>{self.to_svg(width)}</div>"
         return f"<ul>{listed}</ul>{drawing}" if items else drawing
 

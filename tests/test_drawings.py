@@ -3,6 +3,7 @@
 import io
 import re
 from dataclasses import replace
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
@@ -47,6 +48,17 @@ def joined(*trees):
     return result
 
 
+def closed_up(result):
+    """The same without the spaces between its words."""
+
+    def moved(item):
+        start, end = (len(result.text[:offset].replace(" ", "")) for offset in (item.start, item.end))
+        return replace(item, start=start, end=end)
+
+    parts = {name: list(map(moved, getattr(result, name))) for name in ("words", "sentences", "phrases")}
+    return replace(result, text=result.text.replace(" ", ""), **parts)
+
+
 def with_layers(result):
     """The same as TraceNet gives it: layers of weights, and sentences without labels."""
     count = len(result.words)
@@ -56,6 +68,18 @@ def with_layers(result):
 
 def in_svg(result, *width):
     return [node.text for node in ElementTree.fromstring(result.to_svg(*width)).iter(f"{SVG}text")]
+
+
+def places(result):
+    """Each text of a drawing, without marks of direction, with its x and y."""
+    nodes = ElementTree.fromstring(result.to_svg()).iter(f"{SVG}text")
+    return [(node.text.strip("\u2067\u2069"), int(node.get("x")), int(node.get("y"))) for node in nodes]
+
+
+def from_the_left(result, wanted):
+    """The wanted texts on the first line that has any."""
+    found = [(y, x, text) for text, x, y in places(result) if text in wanted]
+    return [text for y, _, text in sorted(found) if y == min(found)[0]]
 
 
 def in_terminal(result, width=80):
@@ -73,7 +97,15 @@ REVIEW = joined(*[chain([*FILLER, "and", "great"], 0.6), chain([*FILLER, "but", 
 REVIEW = replace(REVIEW, opinions=[opinion(None, "great", "overall", 0.9), *[opinion("it", "noisy", "noise")] * 2])
 ENDLESS = joined(chain(FILLER * 3, 0.5))
 AWKWARD = joined(chain(["W" * 300, "音質" * 40, "👍", "MMMM", "mmm"], -0.5))
+ARABIC_WORDS = ["الغرفة", "في", "Grand", "Hotel", "رائعة"]
+ARABIC = replace(joined(chain(ARABIC_WORDS, 0.7)), opinions=[opinion("الغرفة", "رائعة!", "room", 0.9)])
+LONG_ARABIC = joined(*[chain(ARABIC_WORDS, 0.7)] * 9)
+CHINESE_WORDS = ["早餐", "种类", "很", "丰富"]
+CHINESE = closed_up(joined(chain(CHINESE_WORDS * 30, 0.5)))
+CHINESE = replace(CHINESE, opinions=[opinion("早餐", "很丰富" * 30, "早餐"), opinion(None, "好", "overall")])
+THAI = closed_up(joined(chain(["ห้อง", "น้ำ", "ไม่", "สะอาด"] * 9, -0.5)))
 EVERY_KIND = [SHORT, REVIEW, ENDLESS, AWKWARD, with_layers(SHORT), with_layers(REVIEW), with_layers(ENDLESS)]
+EVERY_KIND += [ARABIC, LONG_ARABIC, with_layers(ARABIC), CHINESE, THAI]
 
 
 def test_a_review_of_150_words_fits_a_screen():
@@ -159,6 +191,80 @@ def test_what_is_left_out_or_warned_of_is_said(monkeypatch):
     assert "The other 6 sentences are not drawn." in in_svg(REVIEW)
     blank = Explanation(text="", warnings=["The text is blank."])
     assert all("Warning: The text is blank." in drawing for drawing in both_drawings(blank))
+
+
+def test_a_tree_of_arabic_is_mirrored():
+    assert from_the_left(ARABIC, ARABIC_WORDS) == ARABIC_WORDS[::-1]
+    downward = sorted((y, x) for text, x, y in places(ARABIC) if text == "+0.7")
+    assert len(downward) == len(ARABIC_WORDS)
+    assert all(upper > lower > 400 for (_, upper), (_, lower) in pairwise(downward))
+
+
+def test_running_arabic_starts_at_the_right_and_a_latin_name_in_it_keeps_its_order():
+    line = from_the_left(LONG_ARABIC, [*ARABIC_WORDS, "+0.70"])
+    assert line == ["+0.70", "رائعة", "Grand", "Hotel", "في", "الغرفة"]
+    assert min(x for text, x, _ in places(LONG_ARABIC) if text == "positive +0.70") > 700
+
+
+def test_an_arabic_name_in_running_english_keeps_its_order():
+    words = ["we", "ate", "at", "مطعم", "البحر", "on", "Friday"]
+    result = joined(*[chain(words)] * 6)
+    assert from_the_left(result, words) == ["we", "ate", "at", "البحر", "مطعم", "on", "Friday"]
+
+
+def test_chinese_runs_on_without_gaps_and_its_numbers_stand_below():
+    words = [place for place in places(CHINESE) if place[0] in CHINESE_WORDS]
+    assert [text for text, _, _ in words] == CHINESE_WORDS * 30
+    for (left, left_x, left_y), (right, right_x, right_y) in pairwise(words):
+        assert right_y > left_y or right_x - left_x == pytest.approx(14 * len(left + right) / 2, abs=1)
+    ((x, y),) = [(x, y) for text, x, y in places(CHINESE) if text == "+0.50"]
+    assert x == words[-1][1]
+    assert y > words[-1][2]
+
+
+def test_a_long_opinion_without_spaces_is_wrapped_whole():
+    assert "很丰富" * 30 in "".join(in_svg(CHINESE))
+
+
+def test_a_terminal_sets_arabic_apart_on_every_line_and_leaves_english_plain():
+    for result in (ARABIC, LONG_ARABIC, with_layers(ARABIC)):
+        for line in in_terminal(result, 40).splitlines():
+            assert not re.search("[\u0600-\u06ff\u2067\u2069]", re.sub("\u2067[^\u2067\u2069]*\u2069", "", line))
+    assert "\npositive +0.70  \u2067الغرفة في Grand Hotel رائعة\u2069\n" in in_terminal(ARABIC)
+    assert not re.search("[\u200e\u2066-\u2069]", in_terminal(SHORT) + SHORT.to_svg())
+
+
+def test_a_users_own_controls_of_direction_are_written_out():
+    result = joined(chain(["\u2069\u202eرائعة", "\u2067جدا"], 0.5))
+    for drawing in both_drawings(replace(result, opinions=[opinion(None, "\u2069\u202eرائعة", "\u202eroom")])):
+        assert "\\u2069\\u202eرائعة" in drawing
+        assert "\u202e" not in drawing
+        assert drawing.count("\u2066") + drawing.count("\u2067") == drawing.count("\u2069")
+
+
+def test_a_terminals_columns_allow_for_wide_characters():
+    assert "negative  早餐     早餐:" in in_terminal(CHINESE)
+    assert "negative  overall  好" in in_terminal(CHINESE)
+
+
+@pytest.mark.parametrize("width", range(40, 46))
+def test_a_shortened_phrase_keeps_each_mark_with_its_letter(width):
+    cuts = re.findall(r"(.) … (.)", in_terminal(THAI, width))
+    assert cuts
+    # In these words, both consonants always carry a mark.
+    assert all(before not in "หน" and after not in "้่ำ" for before, after in cuts)
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("word", ["رائعة", "good\u200f", "\u202egood", "١٢"])
+def test_in_a_browser_a_weight_stays_to_the_right_of_its_word(page, word):
+    page.set_content(f'<body dir="rtl">{with_layers(joined(chain([*FILLER * 4, word]))).to_svg()}')
+    lefts = page.evaluate("""() => {
+        const text = [...document.querySelectorAll("text")].find((text) => text.textContent.endsWith("\\u00a01.00"));
+        const last = text.getNumberOfChars() - 1;
+        return [0, last - 3, last].map((index) => text.getExtentOfChar(index).x);
+    }""")
+    assert 0 < lefts[0] < lefts[1] < lefts[2]
 
 
 @pytest.mark.parametrize("width", [100, "wide", None])
