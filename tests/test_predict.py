@@ -100,9 +100,9 @@ def test_a_stored_row_gives_back_its_result_and_its_drawing(checkpoint, tmp_path
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
-def test_flat_formats_end_with_confidence_warning_codes_and_themes(predict, analyzer, reviews, suffix):
+def test_flat_formats_end_with_confidence_warning_codes_themes_and_language(predict, analyzer, reviews, suffix):
     rows = predict(reviews, f"out{suffix}")
-    ending = ["warnings", "confidence", "warning_codes", "praised", "criticised"]
+    ending = ["warnings", "confidence", "warning_codes", "praised", "criticised", "language"]
     assert list(rows[0]) == ["id", "text", "note", *SUMMARY, *ending]
     assert float(rows[0]["confidence"]) == pytest.approx(analyzer(ROWS[0][1]).confidence, abs=1e-4)
     assert rows[1]["warning_codes"] == "blank_text"
@@ -170,12 +170,12 @@ class Interrupting:
         self.calls = calls
         self.texts = []
 
-    def __call__(self, texts, aspects):
+    def __call__(self, texts, aspects, **options):
         if not self.calls:
             raise KeyboardInterrupt
         self.calls -= 1
         self.texts += texts
-        return self.explainer(texts, aspects)
+        return self.explainer(texts, aspects, **options)
 
 
 @pytest.fixture

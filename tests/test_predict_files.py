@@ -79,10 +79,10 @@ def test_the_report_counts_every_column_and_is_made_again_from_the_results(tmp_p
 
 def test_a_run_goes_on_from_the_middle_of_a_row(tmp_path, monkeypatch):
     class Stopping(WrittenModel):
-        def __call__(self, texts, terms):
+        def __call__(self, texts, terms, brief):
             if len(texts) == 1:
                 raise KeyboardInterrupt
-            return super().__call__(texts, terms)
+            return super().__call__(texts, terms, brief)
 
     monkeypatch.setattr(chunks, "CHUNK_ROWS", 3)
     with pytest.raises(KeyboardInterrupt):
@@ -132,7 +132,7 @@ def test_a_sheet_that_would_lose_columns_is_refused_before_scoring(tmp_path):
     row = {"text": "good"} | {f"n{number}": 1 for number in range(15_999)}
     Path("wide.json").write_text(json.dumps([row]))
     aspects = [f"term{number}" for number in range(400)]
-    with pytest.raises(InputError, match="16,412 columns, and a sheet holds 16,384"):
+    with pytest.raises(InputError, match="16,413 columns, and a sheet holds 16,384"):
         PredictionJob(Path("wide.json"), Path("out.xlsx"), "text", aspects).run(WrittenModel())
     assert {path.name for path in tmp_path.iterdir()} == {"in.csv", "wide.json"}
 

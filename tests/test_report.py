@@ -166,7 +166,7 @@ def test_a_released_file_makes_a_page_that_says_what_it_lacks(command, tmp_path,
         ("scored.jsonl -o scored.jsonl", "never overwritten"),
         ("scored.jsonl -o a.csv", "-o names the page"),
         ("scored.jsonl -o a.html --opinions a.docx", "must end in one of"),
-        ("scored.jsonl -o a.html --group-by town", "no column 'town', only 'review', 'shop', 'till', 'sentiment'."),
+        ("scored.jsonl -o a.html --group-by town", "no column 'town', only 'review', 'shop', 'till', 'sentiment',"),
     ],
 )
 def test_a_bad_request_for_a_report_writes_nothing(command, tmp_path, monkeypatch, arguments, message):

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl
 import pytest
 from playwright.sync_api import expect
 from scipy import stats
-from written_model import INFO, WrittenModel, explain, score
+from written_model import INFO, EnglishModel, MultilingualModel, WrittenModel, explain, score
 
 import sentitrace
 from sentitrace.report import details
@@ -412,16 +412,67 @@ def test_search_matches_whole_words_across_apostrophes_accents_and_hyphens(show)
         "C++",
         "Wi-Fi 1-5",
         "wifi 15",
+        "スーパーは近いiPhoneー",
+        "อาหารอร่อยมาก",
+        "والخدمة مُمتازة",
+        "배송이 빨라요",
+        "कमरा अच्छा है",
+        "किस कमरे",
     ]
     page = show(texts)
     found = {"can't": [1, 2], "can’t": [1, 2], "can": [3], "cafe": [5, 6], "Café": [5, 6], "alexa": [7], "ap": []}
     found |= {"wifi": [10, 11], "wi-fi": [10, 11], "1-5": [10], "15": [11]}
     found |= {"hear i": [1], '"hear i"': [], "電池": [8], "c++": [9]}
+    found |= {"スーパー": [12], "iphone": [12], "อร่อย": [13], "خدمة": [14], "ممتازة": [14], "배송": [15]}
+    found |= {"कमरा": [16], "कमर": [], "कि": [], "स": []}
     for query, rows in found.items():
         page.fill("#search", query)
         page.press("#search", "Enter")
         assert page.locator("#texts .row").evaluate_all("(rows) => rows.map((row) => +row.dataset.row)") == rows, query
-    expect(page.locator("mark.hit")).to_have_text("C++")
+        expect(page.locator("mark.hit")).to_have_count(len(rows) * (2 if query == "hear i" else 1))
+    page.fill("#search", "อร่อย")
+    expect(page.locator("mark.hit")).to_have_text("อร่อย")
+
+
+GERMAN = "Das wifi in diesem Zimmer ist wirklich poor und sehr langsam."
+ARABIC = "الخدمة سيئة جدا في هذا الفندق wifi awful."
+MIXED = ["The speaker is superb.", "The price is poor, I think.", "", GERMAN, GERMAN, ARABIC]
+
+
+def test_an_english_model_counts_other_languages_apart(show):
+    page = show(MIXED, model=EnglishModel())
+    expect(page.locator("#total")).to_have_text("2 texts")
+    expect(page.locator("#complaints h3")).to_have_text(["Price"])
+    expect(page.locator(".caveats")).to_have_text("Not counted: 1 row without a label.")
+    expect(page.locator("#unread")).to_contain_text("3 rows not in English (2 in German and 1 in Arabic)")
+    expect(page.locator("#unread")).to_contain_text("sentibert-multilingual")
+    page.locator("#unread a").nth(1).click()
+    expect(page.locator("#drawer .tag")).to_have_text(["Not counted: German"] * 2)
+    assert page.evaluate(LISTED) == [4, 5]
+
+
+def test_a_multilingual_model_compares_languages_and_keeps_its_remark_small(show):
+    page = show(MIXED, model=MultilingualModel())
+    expect(page.locator("#groups tbody th")).to_have_text(["German", "Arabic", "English"])
+    expect(page.locator("#complaints h3")).to_have_text(["Connectivity", "Price"])
+    expect(page.locator(".notice")).to_have_count(0)
+    expect(page.get_by_text("Trees were learned")).to_have_count(1)
+
+
+def test_right_to_left_text_runs_from_the_right_and_its_numbers_do_not(show):
+    page = show([{"text": ARABIC, "shop": "دبي 2"}], "open.row=1", group_by=["shop"])
+    page.locator("#drawer").get_by_text("Tree", exact=True).click()
+    for part in (".text", ".sentences p", ".grid div"):
+        expect(page.locator(f"#drawer {part}").first).to_have_css("direction", "rtl")
+    for number in (".word small", ".grid i"):
+        expect(page.locator(f"#drawer {number}").first).to_have_css("direction", "ltr")
+    expect(page.locator("#groups tbody th a")).to_have_text("\u2068دبي 2\u2069")
+
+
+def test_a_long_text_without_spaces_is_cut_around_what_was_searched_for(show):
+    page = show(["这个房间很好。" * 200 + "电池坏了。" + "这个房间很好。" * 200], "search=电池")
+    expect(page.locator("mark.hit")).to_have_text("电池")
+    assert len(page.locator("#texts .text").inner_text()) < 700
 
 
 def test_the_keyboard_never_loses_its_place(shops):
@@ -478,7 +529,7 @@ def test_the_page_fits_a_phone_follows_dark_mode_and_prints_light(shops):
 class UnorderedModel(WrittenModel):
     info = replace(INFO, labels=("billing", "<b>faults"), label_values=None, has_opinions=False)
 
-    def __call__(self, texts, terms):
+    def __call__(self, texts, terms, brief):
         labels = [self.info.labels["wifi" in text] for text in texts]
         changes = {"sentiment": None, "polarity": None, "opinions": []}
         return [replace(explain(text), label=label, **changes) for text, label in zip(texts, labels, strict=True)]

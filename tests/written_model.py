@@ -2,12 +2,16 @@
 
 import csv
 import re
+from dataclasses import replace
 
 from sentitrace import Explanation
 from sentitrace.common.label_values import SIDES, side_of
 from sentitrace.inference import notices
 from sentitrace.inference.backend import ModelInfo
+from sentitrace.inference.brief import Brief
+from sentitrace.inference.language import language_notice
 from sentitrace.inference.parts import Aspect, Opinion, Phrase, Sentence, TextSpan, Word
+from sentitrace.languages import is_foreign
 from sentitrace.prediction.job import PredictionJob
 
 POLARITIES = {"awful": -0.8, "poor": -0.4, "good": 0.4, "superb": 0.8}
@@ -81,8 +85,23 @@ def explain(text, terms=()):
 class WrittenModel:
     info = INFO
 
-    def __call__(self, texts, terms):
-        return [explain(text, terms) for text in texts]
+    def __call__(self, texts, terms, brief=False):
+        results = [self._with_notice(explain(text, terms)) for text in texts]
+        return list(map(Brief.of, results)) if brief else results
+
+    def _with_notice(self, result):
+        notice = language_notice(self.info)
+        if notice is None or not is_foreign(result.text):
+            return result
+        return replace(result, warnings=[notice.text], warning_codes=[notice.code])
+
+
+class EnglishModel(WrittenModel):
+    info = replace(INFO, languages=("en",))
+
+
+class MultilingualModel(WrittenModel):
+    info = replace(INFO, languages=("multilingual",))
 
 
 def score(folder, rows, output="scored.jsonl", model=None, **options):

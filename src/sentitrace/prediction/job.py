@@ -3,13 +3,13 @@
 import hashlib
 import json
 import logging
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, repeat
 from pathlib import Path
 
-import pyarrow
 from tqdm.auto import tqdm
 
 from .. import __version__
@@ -27,6 +27,8 @@ from ..tables.cells import cell_text
 from ..tables.chunks import by_row, in_chunks
 from ..tables.columns import Columns, free_name, listed
 from ..tables.folders import expand_wildcards, read_inputs
+from ..tables.other_languages import counted_opinions
+from ..tables.result_types import Kind
 from ..tables.writers import (
     HOLD_EXPLANATIONS,
     WRITERS,
@@ -47,6 +49,7 @@ from .destinations import (
 from .engines import Engine, local_engine
 from .opinion_table import write_opinion_table
 from .progress_file import ProgressFile
+from .repeats import Repeats
 from .summary import Summary
 
 logger = logging.getLogger(__name__)
@@ -54,7 +57,10 @@ logger = logging.getLogger(__name__)
 # For the formats that do not hold the whole explanation, which people read.
 _DECIMALS = 4
 # Raise it when a result gains a field, so that no run goes on from rows that lack it.
-_PROGRESS_FORMAT = 2
+_PROGRESS_FORMAT = 3
+# A run is long if, at its pace so far, so many seconds of it are left.
+LONG_RUN_SECONDS = 60
+_ONNX_ADVICE = "On a CPU, --backend onnx would be about two to three times as fast. It needs sentitrace[onnx]."
 
 
 def _rounded(cells: Iterable[object]) -> list[object]:
@@ -71,6 +77,10 @@ class PredictionJob:
     """What to score, and where the results go. Making one reads and checks the input, before any model is loaded.
 
     `file` and `text_column` may each be one or several.
+
+    Attributes:
+        done: How many of the `text_count` texts are scored.
+        summary: The counts of the results that are written.
     """
 
     file: Path | Sequence[Path]
@@ -100,6 +110,8 @@ class PredictionJob:
             check_fits_excel(self.table)
         self.group_columns = named_columns(self.table, self.group_by)
         self.text_count = self.count * len(self.columns)
+        self.done = 0
+        self.summary = Summary(len(self.columns))
         place = f"columns {listed(self.columns)}" if len(self.columns) > 1 else f"column {self.columns[0]!r}"
         logger.warning("%s: %s rows, with the text in the %s.", self.table.source, f"{self.count:,}", place)
 
@@ -123,6 +135,11 @@ class PredictionJob:
     def _tables(self) -> list[Path]:
         return [self.output] if self.opinions is None else [self.output, self.opinions]
 
+    @property
+    def _is_brief(self) -> bool:
+        """Whether nothing that is written shows a tree."""
+        return self.report is None and self.suffix not in HOLD_EXPLANATIONS
+
     def _check_options(self) -> None:
         for path in self._tables:
             check_table_name(path)
@@ -130,10 +147,11 @@ class PredictionJob:
             raise InputError("--group-by makes a comparison in the report, so it needs --report.")
         check_destinations(self.destinations, self.files if self.themes is None else [*self.files, self.themes])
 
-    def run(self, explainer: Explainer, engine: Engine | None = None) -> str:
+    def run(self, explainer: Explainer, engine: Engine | None = None, *, advises_onnx: bool = False) -> str:
         """Write the results, going on from where the same job stopped. Returns a summary.
 
-        An `engine` explains the texts in the place of `explainer`, with the same model.
+        An `engine` explains the texts in the place of `explainer`, with the same model. With `advises_onnx`, a long
+        run says once that the ONNX backend would be faster.
         """
         info = explainer.info
         terms = AspectFinder(self.aspects, info).terms
@@ -145,15 +163,16 @@ class PredictionJob:
             prepare_folder(path)
         with sole_writer(self.output):
             progress = ProgressFile(hidden_beside(self.output, "progress"), self._identity(info, terms))
-            self._explain(engine or local_engine(explainer), progress, terms)
-            summary = self._write(info, progress, terms)
+            self._explain(engine or local_engine(explainer), progress, terms, advises_onnx)
+            self._write(info, progress, terms)
             progress.path.unlink()
-        return str(summary)
+        self.summary.advise()
+        return str(self.summary)
 
     def _identity(self, info: ModelInfo, terms: Sequence[str]) -> str:
         """A digest of what the explanations depend on."""
         reading = [self.digest, self.table.sheet, self.encoding, self.has_header, self.columns]
-        parts = [__version__, *reading, terms, info.identity, _PROGRESS_FORMAT]
+        parts = [__version__, *reading, terms, info.identity, self._is_brief, _PROGRESS_FORMAT]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     def _texts(self) -> Iterator[str]:
@@ -161,18 +180,31 @@ class PredictionJob:
             for column in self.columns:
                 yield cell_text(row.get(column))
 
-    def _explain(self, engine: Engine, progress: ProgressFile, terms: Sequence[str]) -> None:
+    def _explain(self, engine: Engine, progress: ProgressFile, terms: Sequence[str], advises_onnx: bool) -> None:
         if rows_done := progress.done // len(self.columns):
             logger.warning("Going on after row %s, where the last run stopped.", f"{rows_done:,}")
-        texts = islice(self._texts(), progress.done, None)
+        self.done = done_before = progress.done
+        repeats = Repeats(progress)
+        chunks = in_chunks(repeats.new_texts(self._texts()))
+        started = time.monotonic()
         unit = " texts" if len(self.columns) > 1 else " rows"
         with (
             tqdm(total=self.text_count, initial=progress.done, unit=unit) as bar,
-            closing(engine(in_chunks(texts), terms)) as explained,
+            closing(engine(chunks, terms, self._is_brief)) as explained,
         ):
             for lines in explained:
-                progress.add(lines)
-                bar.update(progress.done - bar.n)
+                repeats.store(lines)
+                self.done = progress.done
+                bar.update(self.done - bar.n)
+                pace = (time.monotonic() - started) / (self.done - done_before)
+                if advises_onnx and pace * (self.text_count - self.done) > LONG_RUN_SECONDS:
+                    bar.clear()
+                    logger.warning(_ONNX_ADVICE)
+                    advises_onnx = False
+            # The file may end in repeats.
+            repeats.store(b"")
+            self.done = progress.done
+            bar.update(self.done - bar.n)
 
     def _subject(self, info: ModelInfo, terms: Sequence[str]) -> Subject:
         return Subject(
@@ -195,34 +227,35 @@ class PredictionJob:
             taken += added[-1].types
         return added
 
-    def _added_types(self, added: Sequence[AddedColumns]) -> dict[str, pyarrow.DataType]:
-        types: dict[str, pyarrow.DataType] = {}
+    def _added_types(self, added: Sequence[AddedColumns]) -> dict[str, Kind]:
+        types: dict[str, Kind] = {}
         for columns in added:
             types |= columns.types
         if self.suffix in HOLD_EXPLANATIONS:
-            types[free_name(provenance.COLUMN, self.table.names)] = provenance.arrow_type(self.columns)
+            types[free_name(provenance.COLUMN, self.table.names)] = provenance.kind(self.columns)
         return types
 
-    def _write(self, info: ModelInfo, results: ProgressFile, terms: Sequence[str]) -> Summary:
+    def _write(self, info: ModelInfo, results: ProgressFile, terms: Sequence[str]) -> None:
         """Write the output, and gather the summary and the report in the same pass over the results."""
         themes = Themes(results.opinions(), info.topics, self.theme_rules)
         added = self._added_columns(info, terms)
         types = self._added_types(added)
-        summary = Summary(len(self.columns))
+        self.summary = Summary(len(self.columns))
         subject = self._subject(info, terms)
         report = Report(self.table, subject, themes, self.group_columns)
 
         def scored_rows() -> Iterator[list[object]]:
             originals = original_cells(self.table, self.suffix)
-            for original, own_results in zip(originals, by_row(results, len(added)), strict=True):
+            wholes = results.as_dicts() if self.suffix in HOLD_EXPLANATIONS else repeat(None)
+            for original, own_results in zip(originals, by_row(results.briefs(), len(added)), strict=True):
                 cells = []
                 for columns, result in zip(added, own_results, strict=True):
-                    summary.add(result)
+                    self.summary.add(result)
                     if self.report is not None:
                         report.add(result)
-                    cells += columns.cells(result, themes.listed)
+                    cells += columns.cells(result, themes.listed, next(wholes))
                 if self.suffix in HOLD_EXPLANATIONS:
-                    opinions = list(chain.from_iterable(result.opinions for result in own_results))
+                    opinions = list(chain.from_iterable(map(counted_opinions, own_results)))
                     headings = themes.headings_behind(opinions) if info.has_opinions else None
                     yield [*original, *cells, provenance.cell(subject, headings)]
                 else:
@@ -232,7 +265,7 @@ class PredictionJob:
             drafts = {path: stack.enter_context(whole_or_not_at_all(path)) for path in self.destinations}
             WRITERS[self.suffix](drafts[self.output], ScoredTable(self.table, types, scored_rows()))
             if self.opinions is not None:
-                write_opinion_table(self.opinions, drafts[self.opinions], self.table, self.columns, results, themes)
+                draft = drafts[self.opinions]
+                write_opinion_table(self.opinions, draft, self.table, self.columns, results.briefs(), themes)
             if self.report is not None:
                 report.write(drafts[self.report], results.at)
-        return summary

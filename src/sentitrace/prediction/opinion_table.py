@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-import pyarrow
-
 from ..common.errors import InputError
 from ..inference.explanation import Explanation
 from ..inference.quoting import quote_opinion
@@ -12,10 +10,10 @@ from ..report.themes import Themes
 from ..tables.chunks import by_row
 from ..tables.columns import free_name
 from ..tables.grids import Table
-from ..tables.result_types import TEXT
+from ..tables.other_languages import counted_opinions
 from ..tables.writers import EXCEL_ROWS, WRITERS, ScoredTable, original_cells
 
-_COLUMNS = {"row": pyarrow.int64(), "theme": TEXT, "sentiment": TEXT, "target": TEXT, "expression": TEXT, "quote": TEXT}
+_COLUMNS = {"row": int, "theme": str, "sentiment": str, "target": str, "expression": str, "quote": str}
 
 
 def write_opinion_table(
@@ -32,7 +30,7 @@ def write_opinion_table(
             f"{path}: there are {themes.count:,} opinions, and a sheet holds {EXCEL_ROWS:,} rows. Run the command "
             "again with a .csv table; the rows are not scored again."
         )
-    columns = _COLUMNS | {"text_column": TEXT} if len(text_columns) > 1 else _COLUMNS
+    columns = _COLUMNS | {"text_column": str} if len(text_columns) > 1 else _COLUMNS
     types = {free_name(name, table.names): kind for name, kind in columns.items()}
     rows = _rows(original_cells(table, suffix), text_columns, results, themes)
     WRITERS[suffix](draft, ScoredTable(table, types, rows, is_ours_first=True))
@@ -45,7 +43,7 @@ def _rows(
     rows = zip(originals, by_row(results, len(sources)), strict=True)
     for number, (original, own_results) in enumerate(rows, start=1):
         for source, result in zip(sources, own_results, strict=True):
-            for opinion in result.opinions:
+            for opinion in counted_opinions(result):
                 target = None if opinion.target is None else opinion.target.text
                 words = [target, opinion.expression.text, quote_opinion(result, opinion)]
                 yield [number, themes.of(opinion), opinion.sentiment, *words, *source, *original]

@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 
-import pyarrow
-
 from ..report.page import Subject
-from ..tables.result_types import TEXT
+from ..tables.result_types import Kind
 
 COLUMN = "provenance"
-_FIELDS = {"file": TEXT, "column": TEXT, "model": TEXT, "headings": pyarrow.list_(TEXT)}
+_FIELDS: dict[str, Kind] = {"file": str, "column": str, "model": str, "headings": [str]}
 
 
-def arrow_type(text_columns: Sequence[str]) -> pyarrow.DataType:
+def kind(text_columns: Sequence[str]) -> Kind:
     """Several text columns are listed under "columns", and then "column" is null."""
-    return pyarrow.struct(_FIELDS | {"columns": pyarrow.list_(TEXT)} if len(text_columns) > 1 else _FIELDS)
+    return {**_FIELDS, "columns": [str]} if len(text_columns) > 1 else _FIELDS
 
 
 def cell(subject: Subject, headings: list[str] | None) -> dict[str, object]:

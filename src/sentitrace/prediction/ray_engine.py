@@ -29,10 +29,11 @@ _FAILURE = "A Ray worker failed. Run the command again to go on. The cause: "
 class _Worker:
     """Loads its model on its first chunk, so that Ray reports a failure to load instead of starting it again."""
 
-    def __init__(self, choice: ModelChoice, terms: Sequence[str], batch_size: int) -> None:
+    def __init__(self, choice: ModelChoice, terms: Sequence[str], brief: bool, batch_size: int) -> None:
         torch.set_num_threads(1)
         self.choice = choice
         self.terms = terms
+        self.brief = brief
         self.batch_size = batch_size
         self.explainer: Explainer | None = None
 
@@ -41,7 +42,7 @@ class _Worker:
         try:
             if self.explainer is None:
                 self.explainer = self.choice.load(self.batch_size)
-            results = self.explainer(json.loads(row["texts"]), self.terms)
+            results = self.explainer(json.loads(row["texts"]), self.terms, brief=self.brief)
         except (InputError, OSError, torch.OutOfMemoryError) as error:
             return {"lines": b"", "error": repr(error)}
         return {"lines": as_lines(results), "error": ""}
@@ -74,7 +75,7 @@ class RayEngine:
         if self.address is not None:
             check_reachable(self.address)
 
-    def __call__(self, chunks: Iterable[list[str]], terms: Sequence[str]) -> Generator[bytes, None, None]:
+    def __call__(self, chunks: Iterable[list[str]], terms: Sequence[str], brief: bool) -> Generator[bytes, None, None]:
         """Each chunk's lines, in order."""
         rounds = _rounds(chunks)
         first = next(rounds, None)
@@ -85,7 +86,7 @@ class RayEngine:
 
             try:
                 for rows in chain([first], rounds):
-                    yield from self._explain(rows, terms)
+                    yield from self._explain(rows, terms, brief)
             except RayTaskError:
                 # A worker returns the user's mistakes, so what it raises is a bug, and keeps its traceback.
                 raise
@@ -127,7 +128,7 @@ class RayEngine:
             name = Path(name).resolve()
         return replace(self.choice, name=name, device=self._device_type if on_gpu else "cpu")
 
-    def _explain(self, rows: list[dict[str, str]], terms: Sequence[str]) -> Generator[bytes, None, None]:
+    def _explain(self, rows: list[dict[str, str]], terms: Sequence[str], brief: bool) -> Generator[bytes, None, None]:
         import ray.data
 
         context = ray.data.DataContext.get_current()
@@ -138,7 +139,7 @@ class RayEngine:
         count, on_gpu = self._plan(ray.cluster_resources(), len(rows))
         explained = ray.data.from_items(rows, override_num_blocks=len(rows)).map(
             _Worker,
-            fn_constructor_args=(self._worker_choice(on_gpu), terms, self.batch_size),
+            fn_constructor_args=(self._worker_choice(on_gpu), terms, brief, self.batch_size),
             compute=ray.data.ActorPoolStrategy(size=count),
             num_cpus=0 if on_gpu else 1,
             num_gpus=1 if on_gpu else None,

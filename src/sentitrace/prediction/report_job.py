@@ -12,6 +12,7 @@ from ..report.column_roles import named_columns
 from ..report.page import Report
 from ..report.theme_rules import NO_RULES, read_theme_rules
 from ..report.themes import Themes
+from ..tables.other_languages import counted_opinions
 from ..tables.writers import WRITERS, check_fits_excel
 from .destinations import check_destinations, check_table_name, prepare_folder, sole_writer, whole_or_not_at_all
 from .opinion_table import write_opinion_table
@@ -61,7 +62,7 @@ class ReportJob:
         if self.opinions is not None and self.opinions.suffix.lower() == ".xlsx":
             check_fits_excel(scored.table)
 
-        opinions = chain.from_iterable(result.opinions for result in scored.results)
+        opinions = chain.from_iterable(map(counted_opinions, scored.results))
         themes = Themes(opinions, sorted(scored.headings), rules)
         report = Report(scored.table, scored.subject, themes, group_by)
         summary = Summary(scored.subject.texts_per_row)
@@ -77,4 +78,5 @@ class ReportJob:
             if self.opinions is not None:
                 draft = drafts[self.opinions]
                 write_opinion_table(self.opinions, draft, scored.table, scored.subject.columns, scored.results, themes)
+        summary.advise()
         return str(summary)

@@ -7,21 +7,21 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from pathlib import Path
 
-import pyarrow
-from pyarrow import parquet
-
 from ..common.errors import InputError
 from ..inference.explanation import Explanation
+from ..inference.notices import NOT_ENGLISH
 from ..inference.parts import Opinion
 from ..inference.terms import closed_up
+from ..languages import is_foreign
 from ..report.page import NO_OPINIONS, Subject
 from ..tables.added_columns import THEME_SIDES, prefix_of
 from ..tables.cells import cell_text
 from ..tables.grids import Row, Table
+from ..tables.other_languages import LANGUAGE_COLUMN, is_set_apart
 from . import provenance
 from .damage import find_damage
 
@@ -32,11 +32,10 @@ EARLIER_RELEASE = (
 _ADVICE = "Give the .jsonl or .parquet file that `sentitrace predict -o` wrote; other formats lack the reasons."
 _OUR_NAMES = {
     *(field.name for field in fields(Explanation)),
-    *("key_words", "most_positive_phrase", "most_negative_phrase", *THEME_SIDES, provenance.COLUMN),
+    *("key_words", "most_positive_phrase", "most_negative_phrase", *THEME_SIDES, LANGUAGE_COLUMN, provenance.COLUMN),
 }
 _HEAVY = ("words", "phrases", "layers", "attention_to_children")
 _PREFIXES = re.compile("^(sentitrace_)+")
-_PARQUET_ROWS = 256
 
 
 @dataclass(frozen=True)
@@ -100,6 +99,13 @@ def _several_columns(row: Mapping[str, object]) -> tuple[str, ...]:
     return tuple(map(cell_text, columns)) if isinstance(columns, list) and len(columns) > 1 else ()
 
 
+def _heavy_columns(row: Mapping[str, object]) -> list[str]:
+    names = []
+    for ours in _layout(tuple(row), _several_columns(row)).results:
+        names += [ours[own] for own in _HEAVY if own in ours]
+    return names
+
+
 def _restore(origin: str, row: Mapping[str, object], ours: Mapping[str, str], *, is_whole: bool) -> Explanation:
     stored = {own: row[name] for own, name in ours.items()}
     if not {"words", "phrases", "sentences"} <= stored.keys():
@@ -148,11 +154,14 @@ class ScoredFile:
         self._several: tuple[str, ...] = ()
         self._has_opinions = False
         self._is_earlier_release = True
+        self._has_languages = True
         for _, origin, row in self._stored_rows():
             self._add(origin, row)
         if not self.results:
             raise InputError(f"{path}: there are no rows.")
-        self.table = Table(str(path), list(self._names), self._rows.__iter__, schema=self._schema())
+        if not self._has_languages:
+            self._set_other_languages_apart()
+        self.table = self._table()
         self.subject = self._subject()
 
     def whole_results(self, indices: Container[int]) -> Iterator[tuple[int, Explanation]]:
@@ -166,7 +175,11 @@ class ScoredFile:
 
     def _stored_rows(self, indices: Container[int] | None = None) -> Iterator[tuple[int, str, dict[str, object]]]:
         """Every row, or those at `indices`, with its index and its place in the file."""
-        return self._parquet_rows(indices) if self._is_parquet else self._json_rows(indices)
+        if not self._is_parquet:
+            return self._json_rows(indices)
+        from .scored_parquet import light_rows, whole_rows
+
+        return light_rows(self.path, _heavy_columns) if indices is None else whole_rows(self.path, indices)
 
     def _json_rows(self, indices: Container[int] | None) -> Iterator[tuple[int, str, dict[str, object]]]:
         with self.path.open("rb") as file:
@@ -185,21 +198,6 @@ class ScoredFile:
                     raise InputError(f"{origin}: this is not a whole JSON object. {_ADVICE}")
                 yield index, origin, row
 
-    def _parquet_rows(self, indices: Container[int] | None) -> Iterator[tuple[int, str, dict[str, object]]]:
-        first = 0
-        try:
-            with parquet.ParquetFile(self.path) as file:
-                for batch in file.iter_batches(_PARQUET_ROWS):
-                    places = [place for place in range(len(batch)) if indices is None or first + place in indices]
-                    wanted = batch.take(pyarrow.array(places, pyarrow.int64()))
-                    if indices is None:
-                        wanted = _without_detail(wanted)
-                    for place, row in zip(places, wanted.to_pylist(), strict=True):
-                        yield first + place, f"{self.path}, row {first + place + 1}", row
-                    first += len(batch)
-        except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
-            raise InputError(f"{self.path}: the Parquet file is damaged ({error}).") from None
-
     def _add(self, origin: str, row: Mapping[str, object]) -> None:
         if not self._rows:
             self._several = _several_columns(row)
@@ -215,6 +213,7 @@ class ScoredFile:
             self.results.append(result)
             self._terms |= dict.fromkeys(aspect.term for aspect in result.aspects)
             self._is_earlier_release &= "opinions" not in ours
+            self._has_languages &= LANGUAGE_COLUMN in ours
             opinions += result.opinions
         self._has_opinions |= bool(opinions)
 
@@ -229,11 +228,23 @@ class ScoredFile:
             self._has_opinions = True
             self.headings.update(map(cell_text, headings))
 
-    def _schema(self) -> pyarrow.Schema | None:
-        if not self._is_parquet:
-            return None
-        schema = parquet.read_schema(self.path)
-        return pyarrow.schema([schema.field(name) for name in self._names])
+    def _set_other_languages_apart(self) -> None:
+        """An earlier release missed many texts in other languages. One warning shows that its model was English."""
+        if not any(map(is_set_apart, self.results)):
+            return
+        for index, result in enumerate(self.results):
+            if result.label is not None and not is_set_apart(result) and is_foreign(result.text):
+                warnings = [*result.warnings, NOT_ENGLISH.text]
+                codes = [*result.warning_codes, NOT_ENGLISH.code]
+                self.results[index] = replace(result, warnings=warnings, warning_codes=codes)
+
+    def _table(self) -> Table:
+        schema = None
+        if self._is_parquet:
+            from .scored_parquet import schema_of
+
+            schema = schema_of(self.path, self._names)
+        return Table(str(self.path), list(self._names), self._rows.__iter__, schema=schema)
 
     def _text_columns(self) -> list[str]:
         """Those that were recorded, or else the one that holds every text."""
@@ -257,16 +268,6 @@ class ScoredFile:
             terms=list(self._terms),
             why_no_opinions=why_no_opinions,
         )
-
-
-def _without_detail(batch: pyarrow.RecordBatch) -> pyarrow.RecordBatch:
-    """A batch with its heavy columns emptied, since turning those into Python's values takes most of the time."""
-    names = tuple(batch.schema.names)
-    text_columns = _several_columns(batch.slice(0, 1).to_pylist()[0]) if len(batch) else ()
-    for ours in _layout(names, text_columns).results:
-        for name in [ours[own] for own in _HEAVY if own in ours]:
-            batch = batch.set_column(names.index(name), name, pyarrow.nulls(len(batch)))
-    return batch
 
 
 def _unordered_labels(results: Sequence[Explanation]) -> list[str] | None:

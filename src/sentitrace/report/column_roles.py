@@ -16,6 +16,7 @@ from ..tables.columns import Columns, free_name
 from ..tables.grids import Table
 from ..tables.prose import heading_words
 from .dates import is_day_first, read_date
+from .language_groups import language_column
 
 logger = logging.getLogger(__name__)
 
@@ -62,8 +63,9 @@ class ColumnRoles:
 
 
 def named_columns(table: Table, asked: Sequence[str]) -> list[str]:
-    """The columns that --group-by names, as the table spells them."""
-    found = [Columns(name or None).require("text", table.names, table.source, purpose="group") for name in asked]
+    """The columns that --group-by names, as the table spells them. One may be ours, of the texts' languages."""
+    names = [*table.names, language_column(table)]
+    found = [Columns(name or None).require("text", names, table.source, purpose="group") for name in asked]
     return list(dict.fromkeys(found))
 
 

@@ -5,7 +5,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -14,10 +14,13 @@ import jinja2
 from .. import __version__
 from ..common.label_values import SIDES
 from ..inference.explanation import Explanation
+from ..inference.notices import MULTILINGUAL_MODEL, is_remark
 from ..inference.wording import visible
 from ..tables.grids import Table
+from ..tables.other_languages import is_set_apart
 from .column_roles import ColumnRoles, find_roles
 from .details import choose_detailed, detail_of
+from .language_groups import Languages, language_column
 from .records import Numbering, Recorder
 from .shown_text import ShownText
 from .themes import Themes
@@ -114,16 +117,22 @@ class Report:
         self._subject = subject
         self._group_by = group_by
         self._recorder = Recorder(themes, list(subject.terms))
+        self._languages = Languages()
         self._records: list[str] = []
         self._polarities: list[float | None] = []
         self._lengths: list[int] = []
 
     def add(self, result: Explanation) -> None:
         """Take in the next text's result, which needs no words or phrases."""
-        record = self._recorder.record(len(self._records) // self._subject.texts_per_row + 1, result)
+        row = len(self._records) // self._subject.texts_per_row + 1
+        language = self._languages.add(result)
+        if is_set_apart(result):
+            record = self._recorder.record_apart(row, result, language)
+        else:
+            record = self._recorder.record(row, result)
         self._records.append(_embedded(record))
-        self._polarities.append(result.polarity)
-        self._lengths.append(0 if result.label is None else len(result.text))
+        self._polarities.append(None if record.verdict is None else result.polarity)
+        self._lengths.append(0 if record.verdict is None else len(result.text))
 
     def write(self, path: Path, whole_results: WholeResults) -> None:
         """Write the page. Its policy lets only its own script run, and lets that fetch nothing."""
@@ -149,10 +158,20 @@ class Report:
         for start in range(0, len(self._records), _BLOCK_ROWS):
             yield f"[{','.join(self._records[start : start + _BLOCK_ROWS])}]"
 
+    def _roles(self) -> ColumnRoles:
+        """The user's columns, and the grouping by language if it was asked for or the file mixes them."""
+        ours = language_column(self._table)
+        theirs = [name for name in self._group_by if name != ours]
+        roles = find_roles(self._table, self._subject.columns, theirs, self._polarities)
+        if ours not in self._group_by and not self._languages.are_mixed:
+            return roles
+        groupings = roles.groupings | {ours: self._languages.names}
+        return replace(roles, groupings={name: groupings[name] for name in [*self._group_by, *groupings]})
+
     def _about(self, detailed: int) -> dict[str, object]:
         """All that the script needs besides the records and the details."""
         subject = self._subject
-        roles = find_roles(self._table, subject.columns, self._group_by, self._polarities)
+        warnings = self._recorder.warning_numbers
         themes = []
         for name, is_general in self._recorder.theme_numbers:
             themes.append({"name": visible(name), "isGeneral": is_general})
@@ -166,7 +185,9 @@ class Report:
             "whyNoOpinions": subject.why_no_opinions,
             "themes": themes,
             "aspects": [visible(term) for term in subject.terms],
-            "warnings": [visible(warning) for warning in self._recorder.warning_numbers],
+            "warnings": [visible(warning) for warning in warnings],
+            "remarks": [number for warning, number in warnings.items() if is_remark(warning)],
+            "multilingualModel": MULTILINGUAL_MODEL,
             "detailed": detailed,
-            **_columns(roles),
+            **_columns(self._roles()),
         }

@@ -58,6 +58,7 @@ class Record(NamedTuple):
         polarity: In hundredths.
         original: The index of the first record with the same text, which is its own if it repeats none.
         warnings: Indexes the warnings.
+        unread_language: The text's language, if the model does not know it. The text then has no verdict.
     """
 
     row: int
@@ -68,6 +69,7 @@ class Record(NamedTuple):
     opinions: list[Remark]
     aspects: list[Remark]
     warnings: list[int]
+    unread_language: str | None = None
 
 
 class _About(NamedTuple):
@@ -140,6 +142,22 @@ class Recorder:
             opinions=self._opinions(result, shown),
             aspects=self._aspects(result, shown),
             warnings=warnings,
+        )
+
+    def record_apart(self, row: int, result: Explanation, language: str) -> Record:
+        """The next record, for a text in a language that the model does not know. Nothing of its result is kept."""
+        index = self._count
+        self._count += 1
+        return Record(
+            row=row,
+            text=ShownText(result.text).text,
+            verdict=None,
+            polarity=None,
+            original=index,
+            opinions=[],
+            aspects=[],
+            warnings=[],
+            unread_language=language,
         )
 
     def _original(self, text: str, index: int) -> int:

@@ -1,32 +1,32 @@
 """The columns that a scored table has after the user's own."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean
 
-import pyarrow
-
 from ..inference.backend import ModelInfo
+from ..inference.brief import Brief
 from ..inference.explanation import Explanation
 from ..inference.parts import Opinion
-from ..inference.phrase_tree import PhraseTree
+from ..languages import find_language
 from .columns import free_name
-from .result_types import NUMBER, TEXT, explanation_schema
+from .other_languages import LANGUAGE_COLUMN, counted_opinions
+from .result_types import Kind, explanation_kinds
 
 KEY_WORDS = 5
 # As a share of the strongest.
 _FAINTEST_KEY_WORD = 0.25
 # The summary comes first, then a column for each aspect, and then the flat or the whole details. People refer to
 # columns by position, so a new one goes at the end.
-_SUMMARY = {
-    "sentiment": TEXT,
-    "label": TEXT,
-    "score": NUMBER,
-    "polarity": NUMBER,
-    "key_words": TEXT,
-    "most_positive_phrase": TEXT,
-    "most_negative_phrase": TEXT,
+_SUMMARY: dict[str, Kind] = {
+    "sentiment": str,
+    "label": str,
+    "score": float,
+    "polarity": float,
+    "key_words": str,
+    "most_positive_phrase": str,
+    "most_negative_phrase": str,
 }
-_FLAT_DETAILS = {"warnings": TEXT, "confidence": NUMBER, "warning_codes": TEXT}
+_FLAT_DETAILS = {"warnings": str, "confidence": float, "warning_codes": str}
 _WHOLE_DETAILS = (
     "text",
     "probabilities",
@@ -41,7 +41,7 @@ _WHOLE_DETAILS = (
     "warning_codes",
     "opinions",
 )
-# The last columns hold the themes that a row has on these sides.
+# These columns hold the themes that a row has on these sides.
 THEME_SIDES = {"praised": "positive", "criticised": "negative"}
 
 # The themes that some opinions have on one side.
@@ -114,7 +114,7 @@ class AddedColumns:
         prefix: What each name begins with, in a table with several text columns.
 
     Attributes:
-        types: Each column's Arrow type, by the name under which it is written.
+        types: Each column's kind, by the name under which it is written.
     """
 
     def __init__(
@@ -128,31 +128,39 @@ class AddedColumns:
         prefix: str = "",
     ) -> None:
         self._terms = terms
-        self._is_whole = is_whole
-        aspect_type = TEXT if info.label_values is None else NUMBER
+        aspect_type = str if info.label_values is None else float
         types = _SUMMARY | {f"aspect_{term}": aspect_type for term in terms}
         if is_whole:
-            schema = explanation_schema(info.labels)
-            types |= {name: schema.field(name).type for name in _WHOLE_DETAILS}
+            kinds = explanation_kinds(info.labels)
+            types |= {name: kinds[name] for name in _WHOLE_DETAILS}
         else:
             types |= _FLAT_DETAILS
-        types |= dict.fromkeys(THEME_SIDES, TEXT)
+        types |= dict.fromkeys([*THEME_SIDES, LANGUAGE_COLUMN], str)
         if text_column == "text" and not prefix:
             types.pop("text", None)
         self._names = list(types)
-        self.types: dict[str, pyarrow.DataType] = {}
+        self.types: dict[str, Kind] = {}
         for name, kind in types.items():
             self.types[free_name(prefix + name, taken)] = kind
 
-    def cells(self, result: Explanation, themes: ListThemes | None = None) -> list[object]:
-        """A row's values, in the order of `types`. Without `themes`, their columns are left empty."""
-        tree = PhraseTree(result)
-        values = result.to_dict() if self._is_whole else _flat_fields(result)
+    def cells(
+        self, result: Explanation, themes: ListThemes | None = None, whole: Mapping[str, object] | None = None
+    ) -> list[object]:
+        """A row's values, in the order of `types`.
+
+        Args:
+            result: The row's. Its `Brief` will do.
+            themes: Without it, their columns are left empty.
+            whole: What `to_dict` gives, if the columns hold the whole explanation.
+        """
+        brief = Brief.of(result)
+        values = _flat_fields(result) if whole is None else dict(whole)
         values["key_words"] = key_words(result)
-        values["most_positive_phrase"] = tree.strongest(1)
-        values["most_negative_phrase"] = tree.strongest(-1)
+        values["most_positive_phrase"] = brief.most_positive_phrase
+        values["most_negative_phrase"] = brief.most_negative_phrase
         for term in self._terms:
             values[f"aspect_{term}"] = aspect_value(result, term)
         for name, side in THEME_SIDES.items():
-            values[name] = None if themes is None else theme_cell(themes(result.opinions, side))
+            values[name] = None if themes is None else theme_cell(themes(counted_opinions(result), side))
+        values[LANGUAGE_COLUMN] = find_language(result.text)
         return [values[name] for name in self._names]

@@ -8,6 +8,7 @@ import pyarrow
 
 from .cells import encodable_text
 from .grids import Table, is_blank
+from .result_types import Kind
 
 # By the Python types that a column holds. Any other column becomes text.
 _ARROW_TYPES = {
@@ -20,9 +21,21 @@ _ARROW_TYPES = {
 }
 
 
-def as_fields(types: Mapping[str, pyarrow.DataType]) -> list[pyarrow.Field]:
-    """Columns' types by name, as Arrow fields."""
-    return [pyarrow.field(encodable_text(name), kind) for name, kind in types.items()]
+def _arrow_type(kind: Kind) -> pyarrow.DataType:
+    if isinstance(kind, list):
+        return pyarrow.list_(_arrow_type(kind[0]))
+    if isinstance(kind, Mapping):
+        return pyarrow.struct(as_fields(kind))
+    return _plain_type(frozenset([kind]))
+
+
+def _plain_type(held: frozenset[type]) -> pyarrow.DataType:
+    return _ARROW_TYPES.get(held, pyarrow.string())
+
+
+def as_fields(kinds: Mapping[str, Kind]) -> list[pyarrow.Field]:
+    """Columns' kinds by name, as Arrow fields."""
+    return [pyarrow.field(encodable_text(name), _arrow_type(kind)) for name, kind in kinds.items()]
 
 
 def _python_type(cell: object) -> type:
@@ -41,7 +54,7 @@ def table_fields(table: Table) -> list[pyarrow.Field]:
         for name, cell in row.items():
             if not is_blank(cell):
                 found[name].add(_python_type(cell))
-    return as_fields({name: _ARROW_TYPES.get(frozenset(found[name]), pyarrow.string()) for name in table.names})
+    return [pyarrow.field(encodable_text(name), _plain_type(frozenset(found[name]))) for name in table.names]
 
 
 def _without_surrogates(value: object) -> object:

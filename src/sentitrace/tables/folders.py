@@ -9,14 +9,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-
-import pyarrow
+from typing import TYPE_CHECKING
 
 from ..common.errors import InputError, MissingFileError
 from .columns import Columns, free_name, listed
 from .decoding import STDIN, read_bytes
 from .grids import Row, Table
 from .reading import read_quietly, read_table
+
+if TYPE_CHECKING:
+    import pyarrow
 
 logger = logging.getLogger(__name__)
 
@@ -63,11 +65,13 @@ def _agreed_text_columns(folder: Path, first_files: Mapping[tuple[str, ...], Pat
     return list(next(iter(first_files)))
 
 
-def _shared_schema(schemas: Sequence[pyarrow.Schema | None], file_column: str) -> pyarrow.Schema | None:
+def _shared_schema(schemas: Sequence["pyarrow.Schema | None"], file_column: str) -> "pyarrow.Schema | None":
     first = schemas[0]
     if first is None or any(schema is None or not schema.equals(first) for schema in schemas):
         return None
-    return first.append(pyarrow.field(file_column, pyarrow.string()))
+    from .arrow_batches import as_fields
+
+    return first.append(*as_fields({file_column: str}))
 
 
 def _read_together(folder: Path, files: Sequence[Path], columns: Columns) -> InputTable:

@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
-
-import pyarrow
+from typing import TYPE_CHECKING
 
 from ..common.errors import InputError
 from .columns import Columns
 from .prose import is_side_heading, is_text_heading, measure_wording, words_of
+
+if TYPE_CHECKING:
+    import pyarrow
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +53,7 @@ class Table:
     names: list[str]
     rows: Callable[[], Iterator[Row]]
     header: list[str] | None = None
-    schema: pyarrow.Schema | None = None
+    schema: "pyarrow.Schema | None" = None
     sheet: str | None = None
     encoding: str | None = None
     formatted_rows: Callable[[], Iterator[Row]] | None = None

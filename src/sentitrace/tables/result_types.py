@@ -1,44 +1,49 @@
-"""The Arrow types of a result, which Parquet files and datasets share."""
+"""The types of a result's fields, which Parquet files and datasets share.
 
-from collections.abc import Sequence
+They are written in plain Python, so that a run which writes neither need not import Arrow.
+"""
 
-import pyarrow
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-TEXT = pyarrow.string()
-NUMBER = pyarrow.float64()
-_INDEX = pyarrow.int64()
-_MATRIX = pyarrow.list_(pyarrow.list_(NUMBER))
+if TYPE_CHECKING:
+    import pyarrow
 
-
-def _list_of(**fields: pyarrow.DataType) -> pyarrow.DataType:
-    return pyarrow.list_(pyarrow.struct(fields))
+# `str`, `int` or `float`; a list of its items' kind; or a dict of its fields' kinds.
+Kind = type | list["Kind"] | Mapping[str, "Kind"]
 
 
-def explanation_schema(labels: Sequence[str]) -> pyarrow.Schema:
+def explanation_kinds(labels: Sequence[str]) -> dict[str, Kind]:
     """The fields of `Explanation.to_dict`, for a model with these classes."""
-    span = {"start": _INDEX, "end": _INDEX}
-    words = pyarrow.struct({"text": TEXT, **span})
-    verdict = {"label": TEXT, "polarity": NUMBER}
-    probabilities = pyarrow.struct(dict.fromkeys(labels, NUMBER))
-    return pyarrow.schema(
-        {
-            "text": TEXT,
-            "label": TEXT,
-            "score": NUMBER,
-            "probabilities": probabilities,
-            "polarity": NUMBER,
-            "sentiment": TEXT,
-            "confidence": NUMBER,
-            "words": _list_of(text=TEXT, **span, effect=NUMBER, weight=NUMBER),
-            "sentences": _list_of(**span, **verdict, root=_INDEX),
-            "phrases": _list_of(**span, **verdict, probabilities=probabilities, children=pyarrow.list_(_INDEX)),
-            "aspects": _list_of(term=TEXT, **span, **verdict, phrase=_INDEX),
-            "opinions": _list_of(
-                target=words, expression=words, sentiment=TEXT, polarity=NUMBER, score=NUMBER, topic=TEXT
-            ),
-            "layers": _MATRIX,
-            "attention_to_children": _MATRIX,
-            "warnings": pyarrow.list_(TEXT),
-            "warning_codes": pyarrow.list_(TEXT),
-        }
-    )
+    span = {"start": int, "end": int}
+    words = {"text": str, **span}
+    verdict = {"label": str, "polarity": float}
+    probabilities = dict.fromkeys(labels, float)
+    opinion_verdict = {"sentiment": str, "polarity": float, "score": float}
+    return {
+        "text": str,
+        "label": str,
+        "score": float,
+        "probabilities": probabilities,
+        "polarity": float,
+        "sentiment": str,
+        "confidence": float,
+        "words": [{**words, "effect": float, "weight": float}],
+        "sentences": [{**span, **verdict, "root": int}],
+        "phrases": [{**span, **verdict, "probabilities": probabilities, "children": [int]}],
+        "aspects": [{"term": str, **span, **verdict, "phrase": int}],
+        "opinions": [{"target": words, "expression": words, **opinion_verdict, "topic": str}],
+        "layers": [[float]],
+        "attention_to_children": [[float]],
+        "warnings": [str],
+        "warning_codes": [str],
+    }
+
+
+def explanation_schema(labels: Sequence[str]) -> "pyarrow.Schema":
+    """The same fields, in Arrow's types."""
+    import pyarrow
+
+    from .arrow_batches import as_fields
+
+    return pyarrow.schema(as_fields(explanation_kinds(labels)))

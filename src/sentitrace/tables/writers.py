@@ -1,32 +1,31 @@
-"""Writes a user's table, with our columns beside its own, in each output format. Each writer streams."""
+"""Writes a user's table, with our columns beside its own, in each output format. Each writer streams.
+
+A format's library is imported when it is used, so that a run pays only for its own.
+"""
 
 import csv
 import datetime
 import io
-import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import islice
 from pathlib import Path
-from typing import TypeVar
-
-import pyarrow
-import xlsxwriter
-from pyarrow import parquet
-from xlsxwriter.exceptions import XlsxFileError
+from typing import TYPE_CHECKING, TypeVar
 
 from ..common.errors import InputError
-from .arrow_batches import as_fields, record_batch, table_fields
 from .cells import Formatted, cell_text, encodable_text
 from .grids import Table
+from .json_bytes import to_json
+from .result_types import Kind
+
+if TYPE_CHECKING:
+    import xlsxwriter
 
 EXCEL_ROWS = 1_048_575
 EXCEL_COLUMNS = 16_384
 EXCEL_CELL_LENGTH = 32_767
-_ROWS_IN_A_GROUP = 256
 # "@name, hello" is text as it stands. "@" starts a formula before anything but a name, and before a call, a link to
 # a program, a sum or a cell's address. assets/download.js in the report has the same rules.
 _FORMULA = re.compile(
@@ -35,7 +34,7 @@ _FORMULA = re.compile(
 )
 _NUMBER = re.compile(r"[-+]([.,]*+\d[\d.,]*+(e[-+]?\d++)?|[.,]*+)%?", re.IGNORECASE)
 # Some readers of lines also end one at these, which JSON leaves as they are.
-_LINE_END = re.compile("[\x85\u2028\u2029]")
+_LINE_ENDS = {end.encode(): f"\\u{ord(end):04x}".encode() for end in "\x85\u2028\u2029"}
 _DATE_FORMATS = {datetime.datetime: "yyyy-mm-dd hh:mm:ss", datetime.date: "yyyy-mm-dd", datetime.time: "hh:mm:ss"}
 _Column = TypeVar("_Column")
 
@@ -46,13 +45,13 @@ class ScoredTable:
 
     Attributes:
         original: The user's table.
-        added_types: The Arrow types of our columns, by name.
+        added_types: The kinds of our columns, by name.
         rows: Each row's cells, in the order of the columns. They can be read once.
         is_ours_first: Whether our columns stand before the user's, rather than after them.
     """
 
     original: Table
-    added_types: Mapping[str, pyarrow.DataType]
+    added_types: Mapping[str, Kind]
     rows: Iterable[Sequence[object]]
     is_ours_first: bool = False
 
@@ -120,7 +119,7 @@ def _is_excel_date(cell: object) -> bool:
     return not isinstance(cell, datetime.date) or cell.year > 1900
 
 
-def _fill_workbook(workbook: xlsxwriter.Workbook, table: ScoredTable) -> None:
+def _fill_workbook(workbook: "xlsxwriter.Workbook", table: ScoredTable) -> None:
     sheet = workbook.add_worksheet()
     bold = workbook.add_format({"bold": True})
     style = cache(lambda number_format: workbook.add_format({"num_format": number_format}))
@@ -140,6 +139,9 @@ def _fill_workbook(workbook: xlsxwriter.Workbook, table: ScoredTable) -> None:
 
 
 def _write_excel(path: Path, table: ScoredTable) -> None:
+    import xlsxwriter
+    from xlsxwriter.exceptions import XlsxFileError
+
     check_excel_width(table.original, len(table.added_types))
     # Packed in memory: an archive that fails on a full disk prints a traceback when it is collected.
     packed = io.BytesIO()
@@ -160,26 +162,20 @@ def _finite(cell: object) -> object:
 
 def _write_json_lines(path: Path, table: ScoredTable) -> None:
     names = table.in_order(table.original.names, table.added_types)
-    # Python's JSON escapes a lone surrogate just as this error handler does.
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+    with path.open("wb") as file:
         for cells in table.rows:
-            row = dict(zip(names, map(_finite, cells), strict=True))
-            line = json.dumps(row, ensure_ascii=False, default=cell_text)
-            file.write(_LINE_END.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n")
+            line = to_json(dict(zip(names, map(_finite, cells), strict=True)), cell_text)
+            for line_end, escape in _LINE_ENDS.items():
+                line = line.replace(line_end, escape)
+            file.write(line + b"\n")
 
 
 def _write_parquet(path: Path, table: ScoredTable) -> None:
-    schema = pyarrow.schema(table.in_order(table_fields(table.original), as_fields(table.added_types)))
-    rows = iter(table.rows)
-    with parquet.ParquetWriter(path, schema) as writer:
-        while group := list(islice(rows, _ROWS_IN_A_GROUP)):
-            try:
-                batch = record_batch(group, schema)
-            except pyarrow.ArrowException as error:
-                raise InputError(
-                    f"{table.original.source}: Parquet cannot take a column ({error}). Write JSON Lines instead."
-                ) from error
-            writer.write_batch(batch)
+    from .arrow_batches import as_fields, table_fields
+    from .parquet_files import write_parquet
+
+    fields = table.in_order(table_fields(table.original), as_fields(table.added_types))
+    write_parquet(path, fields, table.rows, table.original.source)
 
 
 WRITERS: dict[str, Callable[[Path, ScoredTable], None]] = {

@@ -2,7 +2,6 @@
 
 import secrets
 import shutil
-from collections import Counter
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -13,7 +12,6 @@ from pathlib import Path
 from threading import Event, Lock
 
 from ...inference.explainer import Explainer
-from ...inference.explanation import Explanation
 from ...prediction.job import PredictionJob
 from ...prediction.progress_file import as_lines
 from ...tables.chunks import in_chunks
@@ -63,9 +61,6 @@ class Run:
         self.results: list[Path] = []
         self.is_discarded = False
         self.ended = Event()
-        self._unit = "row"
-        self._mentioned: set[str] = set()
-        self._warnings = Counter[str]()
 
     def work(self) -> None:
         """Score the file, and leave the outcome in `messages` and `results`."""
@@ -96,33 +91,26 @@ class Run:
             opinions=self.folder / f"opinions{choices.suffix}" if with_opinions else None,
         )
         self.total = job.text_count
-        self._unit = "text" if len(job.columns) > 1 else "row"
-        summary = job.run(explainer, partial(self._explain, explainer))
+        summary = job.run(explainer, partial(self._explain, job, explainer))
         self._enter("Done")
         self.messages.add("result", f"Scored {self.file.name}: {summary}.")
         for term in terms:
-            if term not in self._mentioned:
+            if term not in job.summary.mentioned:
                 self.messages.add("notice", f"“{term}” is not mentioned in any row.")
-        for warning, count in self._warnings.most_common():
-            self.messages.add("notice", f"{count:,} {self._unit}{'' if count == 1 else 's'}: {warning}")
+        for warning, count in job.summary.warnings.most_common():
+            self.messages.add("notice", f"{job.summary.counted(count)}: {warning}")
         self.results = job.destinations
 
     def _explain(
-        self, explainer: Explainer, chunks: Iterable[list[str]], terms: Sequence[str]
+        self, job: PredictionJob, explainer: Explainer, chunks: Iterable[list[str]], terms: Sequence[str], brief: bool
     ) -> Generator[bytes, None, None]:
-        """The job's engine."""
+        """The job's engine. The job writes a report, so it never asks for briefs."""
         for texts in in_chunks(chain.from_iterable(chunks), STEP_CHARACTERS):
-            self._enter(f"Scored {self.done:,} of {self.total:,} {self._unit}s")
-            results = self.models.explain(explainer, texts, terms)
-            self._note(results)
-            yield as_lines(results)
+            self.done = job.done
+            self._enter(f"Scored {self.done:,} of {job.summary.counted(self.total)}")
+            yield as_lines(self.models.explain(explainer, texts, terms))
+        self.done = self.total
         self._enter("Writing the results")
-
-    def _note(self, results: Sequence[Explanation]) -> None:
-        self.done += len(results)
-        for result in results:
-            self._mentioned.update(aspect.term for aspect in result.aspects)
-            self._warnings.update(result.warnings)
 
 
 class Runs:

@@ -9,6 +9,8 @@ from gradio.components import Component
 
 from ...inference.backend import ModelInfo
 from ...inference.svg_canvas import escape_text
+from ...tables.columns import free_name
+from ...tables.other_languages import LANGUAGE_COLUMN
 from ...tables.outline import FIRST_ROWS, Outline, outline_file
 from ...tables.writers import WRITERS
 from .file_runs import Choices, Run, Runs
@@ -34,9 +36,9 @@ def _preview(outline: Outline) -> str:
     caption = f"Rows shown: {min(FIRST_ROWS, outline.row_count)} of {outline.row_count:,}."
     if len(names) < len(outline.columns):
         caption += f" Columns shown: {len(names)} of {len(outline.columns):,}."
-    rows = ["".join(f"<th>{_preview_cell(name)}</th>" for name in names)]
+    rows = ["".join(f'<th dir="auto">{_preview_cell(name)}</th>' for name in names)]
     for cells in zip(*(outline.columns[name] for name in names), strict=True):
-        rows.append("".join(f"<td>{_preview_cell(cell)}</td>" for cell in cells))
+        rows.append("".join(f'<td dir="auto">{_preview_cell(cell)}</td>' for cell in cells))
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     return f'<div class="first-rows" tabindex="0"><table><caption>{caption}</caption>{body}</table></div>'
 
@@ -44,6 +46,11 @@ def _preview(outline: Outline) -> str:
 def _progress(run: Run) -> str:
     amount = f' value="{run.done}" max="{run.total}"' if run.total else ""
     return f'<label class="scoring">{run.stage}<progress{amount}></progress></label>'
+
+
+def _several_columns(label: str, info: str) -> gradio.Dropdown:
+    """A choice of any number of columns, which is disabled until a file is read."""
+    return gradio.Dropdown([], value=[], multiselect=True, label=label, info=info, interactive=False)
 
 
 class FileTab:
@@ -64,23 +71,9 @@ class FileTab:
         with gradio.Row():
             self.sheet = gradio.Dropdown([], label="Sheet", info="Of a workbook", interactive=False)
             self.text_column = gradio.Dropdown([], label="Text column", info="What is scored", interactive=False)
-            self.more_text_columns = gradio.Dropdown(
-                [],
-                value=[],
-                multiselect=True,
-                label="More text columns",
-                info="Each is scored on its own",
-                interactive=False,
-            )
+            self.more_text_columns = _several_columns("More text columns", "Each is scored on its own")
         with gradio.Row():
-            self.group_by = gradio.Dropdown(
-                [],
-                value=[],
-                multiselect=True,
-                label="Group by",
-                info="For the report; found if left empty",
-                interactive=False,
-            )
+            self.group_by = _several_columns("Group by", "For the report; found if left empty")
             self.suffix = gradio.Dropdown(
                 list(WRITERS), value=".csv", label="Output format", info="Of the tables", filterable=False
             )
@@ -143,13 +136,14 @@ class FileTab:
         if outline.problem:
             messages.add("error", outline.problem)
         names = list(outline.columns) if outline.row_count else []
+        groupings = [*names, free_name(LANGUAGE_COLUMN, names)] if names else []
         text_column = outline.text_columns[0] if outline.text_columns else None
         return self._idle(can_score=bool(names)) | {
             self.about_file: messages.to_html() + (_preview(outline) if names else ""),
             self.sheet: gradio.update(choices=outline.sheets, value=outline.sheet, interactive=bool(outline.sheets)),
             self.text_column: gradio.update(choices=names, value=text_column, interactive=bool(names)),
             self.more_text_columns: gradio.update(choices=names, value=[], interactive=bool(names)),
-            self.group_by: gradio.update(choices=names, value=[], interactive=bool(names)),
+            self.group_by: gradio.update(choices=groupings, value=[], interactive=bool(names)),
         }
 
     def _score(self, request: gradio.Request, file: str | None, *choices: Any) -> Iterator[Changes]:

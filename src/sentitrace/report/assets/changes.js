@@ -19,9 +19,11 @@ function measuresOf(dated) {
     add("sentiment", name, dated.where("sentiment", name), `${capitalised(name)} texts`, about.isOrdered ? name : null);
   }
   for (const [name, texts] of dated.split("criticises")) {
-    add("criticises", name, texts, `Complaints about ${name}`, "negative");
+    add("criticises", name, texts, `Complaints about ${isolated(name)}`, "negative");
   }
-  for (const [name, texts] of dated.split("praises")) add("praises", name, texts, `Praise of ${name}`, "positive");
+  for (const [name, texts] of dated.split("praises")) {
+    add("praises", name, texts, `Praise of ${isolated(name)}`, "positive");
+  }
   return measures;
 }
 

@@ -38,7 +38,8 @@ function readRows() {
   const aspects = about.aspects.map((name) => ({ name, isGeneral: false }));
   const rows = [];
   for (const block of document.querySelectorAll(".records")) {
-    for (const [number, text, verdict, polarity, original, opinions, mentions, warnings] of JSON.parse(block.text)) {
+    for (const record of JSON.parse(block.text)) {
+      const [number, text, verdict, polarity, original, opinions, mentions, warnings, unreadLanguage] = record;
       const index = rows.length;
       rows.push({
         index,
@@ -51,6 +52,7 @@ function readRows() {
         opinions: opinions.map((tuple) => readRemark(tuple, about.themes[tuple[0]])),
         mentions: mentions.map((tuple) => readRemark(tuple, aspects[tuple[0]])),
         warnings,
+        unreadLanguage,
         day: days[about.dates.indices[index]] ?? null,
         rating: about.ratings[index] ?? null,
       });

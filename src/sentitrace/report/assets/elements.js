@@ -25,6 +25,13 @@ function fillSection(id, ...children) {
   section.hidden = !section.hasChildNodes();
 }
 
+const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
+
+/** A user's words among ours, where no element can hold them. If they run right to left, they reorder nothing else. */
+function isolated(text) {
+  return RIGHT_TO_LEFT.test(text) ? `\u2068${text}\u2069` : text;
+}
+
 function aside(...children) {
   return element("p", { class: "aside" }, ...children);
 }
@@ -138,7 +145,7 @@ function markedText(text, spans, start = 0, end = text.length) {
 function remarkSpans(remarks) {
   const spans = [];
   for (const remark of remarks) {
-    const title = `${remark.name}: ${remark.side}`;
+    const title = `${isolated(remark.name)}: ${remark.side}`;
     spans.push({ start: remark.start, end: remark.end, style: `expression ${remark.side}`, title });
     if (remark.targetEnd > remark.targetStart) {
       spans.push({ start: remark.targetStart, end: remark.targetEnd, style: "target", title });

@@ -10,7 +10,8 @@ function searchControl() {
   let timer = null;
   // One step of Back undoes a whole search, and not each pause in typing it.
   let isRefining = false;
-  const node = element("input", { id: "search", type: "search", placeholder: "Search", "aria-label": "Search" });
+  const labels = { placeholder: "Search", "aria-label": "Search" };
+  const node = element("input", { id: "search", type: "search", dir: "auto", ...labels });
   const apply = () => {
     clearTimeout(timer);
     timer = null;
@@ -37,7 +38,7 @@ function searchControl() {
 function menuControl(facet, name, keys, labelOf) {
   const choices = keys.map((key, place) => [String(place), labelOf(key)]);
   const choose = (place) => goTo(addressWithFilter(facet, place === "" ? null : keys[Number(place)]));
-  const node = menu({ "aria-label": name }, [["", `Any ${name}`], ...choices], "", choose);
+  const node = menu({ "aria-label": name }, [["", `Any ${isolated(name)}`], ...choices], "", choose);
   const show = (key) => {
     if (key !== null && !keys.includes(key)) {
       node.append(element("option", { value: keys.length }, labelOf(key)));

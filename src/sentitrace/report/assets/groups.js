@@ -63,7 +63,7 @@ function groupRow(group, facet, scale) {
   const name = element("a", { id, href, title: "Filter the page to this group" }, groupName(group.value));
   const complaints = group.texts.split("criticises").slice(0, GROUP_COMPLAINTS);
   const reasons = complaints.map(([theme, slice]) => {
-    return countLink(slice, [`${theme} `, element("b", {}, wholeNumber(slice.size))]);
+    return countLink(slice, [`${isolated(theme)} `, element("b", {}, wholeNumber(slice.size))]);
   });
   return element(
     "tr",
@@ -91,7 +91,7 @@ function mainComplaints(group) {
   const complaints = group.texts.split("criticises");
   const main = complaints.filter(([, slice]) => slice.size === complaints[0][1].size);
   if (main.length === 0 || main.length > GROUP_COMPLAINTS) return null;
-  const names = main.map(([theme, slice]) => countLink(slice, theme));
+  const names = main.map(([theme, slice]) => countLink(slice, isolated(theme)));
   return [main.length === 1 ? " Its main complaint is " : " Its main complaints are ", inWords(names), "."];
 }
 
@@ -143,7 +143,7 @@ function showGroups({ settings }, texts) {
   const cut = shown < groups.length ? `These are the first ${shown} groups of ${wholeNumber(groups.length)}. ` : "";
   fillSection(
     "groups",
-    element("div", { class: "heading" }, element("h2", {}, `By ${name}`), groupingMenu(name)),
+    element("div", { class: "heading" }, element("h2", {}, `By ${isolated(name)}`), groupingMenu(name)),
     element("p", { class: "finding" }, groupsFinding(groups, overall)),
     element("table", {}, element("thead", {}, headings), element("tbody", {}, rows)),
     element(

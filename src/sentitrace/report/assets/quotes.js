@@ -37,7 +37,7 @@ function awkwardness(row, remark) {
 
 /** A stem of five letters is enough to join "connects" and "connection". Very short words say little. */
 function stems(text) {
-  const words = fold(text).match(/\p{L}{4,}/gu) ?? [];
+  const words = fold(text).match(/[\p{L}\p{M}]{4,}|\p{sc=Han}{2}/gu) ?? [];
   return new Set(words.map((word) => word.slice(0, 5)));
 }
 

@@ -10,7 +10,8 @@ function opinionItem(row, opinion) {
   const expression = row.text.slice(opinion.start, opinion.end);
   const tag = element("span", { class: `tag ${opinion.side}` }, opinion.side);
   const words = target ? `${target}: ${expression}` : expression;
-  return element("li", {}, tag, " ", element("b", {}, capitalised(opinion.name)), " ", element("q", {}, words));
+  const theme = element("b", { dir: "auto" }, capitalised(opinion.name));
+  return element("li", {}, tag, " ", theme, " ", element("q", { dir: "auto" }, words));
 }
 
 /** The style of something shaded by a value from -1 to 1. */
@@ -24,7 +25,7 @@ function shadedWords(row, words, fullEffect) {
     const text = row.text.slice(start, end);
     if (effect === null) return gap + text;
     const value = signed(effect / 1000);
-    const written = Math.abs(effect) >= WRITTEN_SHARE * fullEffect && element("small", {}, value);
+    const written = Math.abs(effect) >= WRITTEN_SHARE * fullEffect && element("small", { dir: "ltr" }, value);
     return [gap, element("span", { class: "word", style: shade(effect / fullEffect), title: value }, text, written)];
   });
 }
@@ -45,7 +46,7 @@ function wordGrid(row, words, cells, label) {
   const heads = words.map(([start, end]) => element("b", { style: "grid-row: 1" }, row.text.slice(start, end)));
   const style = `grid-template-columns: repeat(${words.length}, auto)`;
   const grid = element("div", { style }, heads, cells);
-  return element("figure", { class: "grid", tabindex: 0, "aria-label": label }, grid);
+  return element("figure", { class: "grid", dir: "auto", tabindex: 0, "aria-label": label }, grid);
 }
 
 function treeDrawing(row, { words, tree }) {
@@ -55,11 +56,12 @@ function treeDrawing(row, { words, tree }) {
     const place = `grid-area: ${heights[index] + 1} / ${first + 1} / auto / ${end + 1}`;
     const phrase = row.text.slice(words[first][0], words[end - 1][1]);
     const attributes = { style: isLabel ? place : `${place}; ${shade(value / 100)}`, title: phrase };
-    return element("span", attributes, element("i", {}, isLabel ? value : signed(value / 100, 1)));
+    return element("span", attributes, element("i", { dir: "ltr" }, isLabel ? value : signed(value / 100, 1)));
   });
   const meaning = about.isOrdered ? "its polarity, from −1 to +1" : "its label";
   const caption = aside(`Each box is the phrase above it, with ${meaning}. The lowest is the whole sentence.`);
-  return [wordGrid(row, words, boxes, "The sentence’s tree"), caption];
+  const remarks = row.warnings.filter((key) => about.remarks.includes(key)).map((key) => aside(about.warnings[key]));
+  return [wordGrid(row, words, boxes, "The sentence’s tree"), caption, remarks];
 }
 
 function layersDrawing(row, { words, layers }) {

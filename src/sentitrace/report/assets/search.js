@@ -1,13 +1,16 @@
 // Finds whole words in a text, in any case, with or without accents and hyphens, and with either kind of apostrophe.
 
-const ACCENTS = "\\u0300-\\u036f";
+// Hebrew's and Arabic's vowel marks are as optional as accents.
+const ACCENTS = "\\u0300-\\u036f\\u05b0-\\u05bd\\u05c1\\u05c2\\u064b-\\u0655\\u0670";
 const ACCENT = new RegExp(`[${ACCENTS}]`, "g");
 const LETTER = "[\\p{L}\\p{N}]";
-// In these scripts, no space marks where a word ends.
-const UNSPACED = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}]";
+// In these scripts, no space marks where a word ends. In the last three, articles and particles are joined to it.
+const UNSPACED_SCRIPTS = "Han Hiragana Katakana Thai Lao Khmer Myanmar Hangul Arabic Hebrew".split(" ");
+const UNSPACED = `[${UNSPACED_SCRIPTS.map((script) => `\\p{sc=${script}}`).join("")}ーｰ]`;
 const SPACED_LETTER = `(?!${UNSPACED})${LETTER}`;
-const IS_SPACED_LETTER = new RegExp(SPACED_LETTER, "u");
-const WORD_START = `(?<!${SPACED_LETTER}[${ACCENTS}]*)`;
+// A word in an Indian script may end in a vowel sign, which is a mark.
+const IS_SPACED_LETTER = new RegExp(`(?!${UNSPACED})[\\p{L}\\p{M}\\p{N}]`, "u");
+const WORD_START = `(?<!${SPACED_LETTER}\\p{M}*)`;
 // "Alexa" is in "Alexa's", but "can" is not in "can't".
 const WORD_END = `(?!\\p{M}|${SPACED_LETTER}|'(?!s(?!${LETTER}))${LETTER})`;
 // "wifi" and "wi-fi" are one word, but "15" and "1-5" are not.

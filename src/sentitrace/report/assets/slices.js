@@ -8,7 +8,7 @@ function capitalised(text) {
 }
 
 function groupName(value) {
-  return value === "" ? "(blank)" : value;
+  return value === "" ? "(blank)" : isolated(value);
 }
 
 /** A facet of opinions or mentions. `keyOf` gives the key under which one of those puts its row, or null. */
@@ -26,7 +26,7 @@ function remarkFacet(field, keyOf, describe) {
 
 function themeFacet(side, verb) {
   const keyOf = (opinion) => (opinion.side === side && !opinion.isGeneral ? opinion.name : null);
-  return remarkFacet("opinions", keyOf, (name) => `${verb} ${name}`);
+  return remarkFacet("opinions", keyOf, (name) => `${verb} ${isolated(name)}`);
 }
 
 /** A facet in which a row has one key, or null for none. Its test makes no list, since it runs on every row. */
@@ -43,6 +43,12 @@ function yesOrNoFacet(holds, yes, no) {
   );
 }
 
+/** A text in a language that the model does not know is neither, since it is counted apart. */
+function labelledKey(row) {
+  if (row.unreadLanguage !== null) return null;
+  return row.verdict === null ? "no" : "yes";
+}
+
 function dayFacet(word, holds) {
   return {
     test: (date) => {
@@ -57,7 +63,12 @@ function dayFacet(word, holds) {
 // `describe` says what a key means.
 const FACETS = new Map(
   Object.entries({
-    labelled: yesOrNoFacet((row) => row.verdict !== null, "", "Without a label"),
+    labelled: simpleFacet(labelledKey, (key) => (key === "yes" ? "" : "Without a label")),
+    unread: yesOrNoFacet((row) => row.unreadLanguage !== null, "Not in English", ""),
+    unreadIn: simpleFacet(
+      (row) => row.unreadLanguage,
+      (language) => `In ${language}`,
+    ),
     sentiment: simpleFacet((row) => row.verdict, capitalised),
     criticises: themeFacet("negative", "Criticising"),
     praises: themeFacet("positive", "Praising"),
@@ -69,7 +80,7 @@ const FACETS = new Map(
     mentions: remarkFacet(
       "mentions",
       (mention) => mention.name,
-      (term) => `Mentioning ${term}`,
+      (term) => `Mentioning ${isolated(term)}`,
     ),
     aspect: remarkFacet("mentions", (mention) => `${mention.side} on ${mention.name}`, capitalised),
     rating: simpleFacet(
@@ -80,7 +91,7 @@ const FACETS = new Map(
     dated: yesOrNoFacet((row) => row.day !== null, "With a date", "Without a date"),
     from: dayFacet("From", (day, first) => day >= first),
     to: dayFacet("Up to", (day, last) => day <= last),
-    search: { test: searchTest, describe: (query) => `With “${query}”` },
+    search: { test: searchTest, describe: (query) => `With “${isolated(query)}”` },
     repeat: yesOrNoFacet((row) => row.original !== row.index, "Repeating an earlier text", "Repeats counted once"),
     same: simpleFacet(
       (row) => placeOf(ROWS[row.original]),
@@ -95,7 +106,7 @@ const FACETS = new Map(
 );
 
 for (const grouping of about.groupings) {
-  const describe = (value) => `${grouping.name}: ${groupName(value)}`;
+  const describe = (value) => `${isolated(grouping.name)}: ${groupName(value)}`;
   FACETS.set(GROUP_PREFIX + grouping.name, simpleFacet((row) => groupOf(row, grouping), describe));
 }
 

@@ -1,10 +1,11 @@
 // The top of the page, which says how people feel; and the notes at its foot.
 
 const HEADLINE_THEMES = 3;
+const LISTED_LANGUAGES = 6;
 
 function showSource() {
   const model = about.model === null ? "a model that the results do not name" : about.model;
-  const names = inWords(about.columns.map((name) => `“${name}”`)).flat().join("");
+  const names = inWords(about.columns.map((name) => `“${isolated(name)}”`)).flat().join("");
   const column = names === "" ? "The texts" : `The ${HAS_SEVERAL_COLUMNS ? "columns" : "column"} ${names}`;
   document.getElementById("source").textContent = `${column}, read by ${model}`;
 }
@@ -23,7 +24,7 @@ function headline(texts, parts) {
   const sentences = [share(first), " of ", all, ` ${texts.size === 1 ? "is" : "are"} ${first[0]}`, runnerUp, "."];
   const complaints = texts.split("criticises").slice(0, HEADLINE_THEMES);
   if (complaints.length > 0) {
-    const names = complaints.map(([theme, slice]) => countLink(slice, theme));
+    const names = complaints.map(([theme, slice]) => countLink(slice, isolated(theme)));
     const opening = names.length === 1 ? " The complaints are about " : " The main complaints are ";
     sentences.push(element("span", {}, opening, inWords(names), "."));
   }
@@ -60,11 +61,28 @@ function unlabelledNote(scope) {
   return element("span", {}, "Not counted: ", link, " without a label.");
 }
 
+/** Says how many texts are left out for their language, and which model reads them. */
+function unreadNote(scope) {
+  const unread = scope.where("unread", "yes");
+  if (unread.size === 0) return null;
+  const languages = scope.split("unreadIn");
+  const listed = languages.slice(0, LISTED_LANGUAGES).map(([name, slice]) => [countLink(slice), ` in ${name}`]);
+  if (languages.length > LISTED_LANGUAGES) listed.push("others");
+  const model = element("b", {}, about.multilingualModel);
+  return element(
+    "p",
+    { id: "unread", class: "notice" },
+    ["Not counted: ", countLink(unread, counted(unread.size, UNIT)), " not in English (", inWords(listed), "). "],
+    ["This model knows only English. To count them, score the file with ", model, "."],
+  );
+}
+
 /** The warnings that rows carry. Those on a tenth of the texts or more bear on every figure, so they stand on top. */
 function warningNotes(scope, texts) {
   const notes = { major: [], minor: [] };
   for (const [key, slice] of scope.split("warning")) {
-    const isMajor = texts.size > 0 && slice.where("labelled", "yes").size >= texts.size / 10;
+    const isRemark = about.remarks.includes(Number(key));
+    const isMajor = !isRemark && texts.size > 0 && slice.where("labelled", "yes").size >= texts.size / 10;
     const words = [countLink(slice, counted(slice.size, UNIT)), `: ${about.warnings[Number(key)]}`];
     if (isMajor) notes.major.push(element("p", { class: "notice" }, words));
     else notes.minor.push(aside(words));
@@ -74,8 +92,8 @@ function warningNotes(scope, texts) {
 
 function columnsNote() {
   const uses = [];
-  if (about.ratingColumn !== null) uses.push(`ratings come from “${about.ratingColumn}”`);
-  if (about.dateColumn !== null) uses.push(`dates come from “${about.dateColumn}”`);
+  if (about.ratingColumn !== null) uses.push(`ratings come from “${isolated(about.ratingColumn)}”`);
+  if (about.dateColumn !== null) uses.push(`dates come from “${isolated(about.dateColumn)}”`);
   return uses.length > 0 && aside(`${capitalised(uses.join(", and "))}.`);
 }
 
@@ -90,12 +108,14 @@ function sampleNote() {
 function showSummary(view, scope, texts) {
   const parts = classSlices(texts);
   const warnings = warningNotes(scope, texts);
+  const unread = unreadNote(scope);
+  const lack = view.filters.length > 0 ? "No text matches." : "No text has a label.";
   const verdict =
     texts.size === 0
-      ? element("p", { class: "headline" }, view.filters.length > 0 ? "No text matches." : "No text has a label.")
+      ? element("p", { class: "headline" }, unread ? "No text in English is counted." : lack)
       : [headline(texts, parts), stackedBar(parts), legend(texts, parts)];
   const caveats = element("p", { class: "aside caveats" }, repeatsNote(view.filters), unlabelledNote(scope));
-  fillSection("summary", verdict, caveats, warnings.major);
+  fillSection("summary", verdict, caveats, unread, warnings.major);
   fillSection(
     "notes",
     warnings.minor,

@@ -6,6 +6,9 @@ const MORE_ROWS = 200;
 // A list shows about this many characters of a much longer text, until the row is opened.
 const EXCERPT_LENGTH = 600;
 
+// It also finds the words of scripts without spaces.
+const WORDS = new Intl.Segmenter("en", { granularity: "word" });
+
 const drawer = document.getElementById("drawer");
 
 function clarity(slice, row) {
@@ -48,13 +51,15 @@ function excerpt(text, spans) {
   if (text.length <= 1.5 * EXCERPT_LENGTH) return markedText(text, spans);
   const [first = { start: 0, end: 0 }] = spans;
   const lead = first.end <= EXCERPT_LENGTH ? 0 : Math.max(0, first.start - EXCERPT_LENGTH / 3);
-  const start = text.lastIndexOf(" ", lead) + 1;
-  const space = text.indexOf(" ", Math.max(start + EXCERPT_LENGTH, first.end));
-  const end = space === -1 ? text.length : space;
+  const words = WORDS.segment(text);
+  const start = words.containing(lead).index;
+  const last = words.containing(Math.max(start + EXCERPT_LENGTH, first.end));
+  const end = last === undefined ? text.length : last.index + last.segment.trimEnd().length;
   return [start > 0 && "… ", markedText(text, spans, start, end), end < text.length && " …"];
 }
 
 function verdictTag(row) {
+  if (row.unreadLanguage !== null) return element("span", { class: "tag" }, `Not counted: ${row.unreadLanguage}`);
   if (row.verdict === null) return element("span", { class: "tag" }, "No label");
   if (!about.isOrdered) return element("span", { class: "tag" }, row.verdict);
   // A text that is positive on the whole can still hold a complaint.
@@ -72,7 +77,7 @@ function rowFacts(row) {
     const saying = HAS_SEVERAL_COLUMNS ? "cells have this text" : "rows have this text";
     facts.push(countLink(copies, `${wholeNumber(copies.size)} ${saying}`));
   }
-  return facts.filter(Boolean).map((fact) => element("span", {}, fact));
+  return facts.filter(Boolean).map((fact) => element("span", { dir: "auto" }, fact));
 }
 
 function rowItem(row, slice) {
@@ -84,7 +89,7 @@ function rowItem(row, slice) {
   };
   const { button, place } = disclosure("Why?", open, { "aria-label": `Why? Row ${row.number}` });
   const facts = element("p", { class: "facts" }, verdictTag(row), rowFacts(row), row.verdict !== null && button);
-  const warnings = row.warnings.map((key) => aside(about.warnings[key]));
+  const warnings = row.warnings.filter((key) => !about.remarks.includes(key)).map((key) => aside(about.warnings[key]));
   if (slice.size === 1 && row.verdict !== null) button.click();
   return element("li", { class: "row", "data-row": row.number, tabindex: -1 }, facts, text, warnings, place);
 }
@@ -130,6 +135,7 @@ function showTexts(texts) {
 function drawerHeader(slice, { orderMenu, orderedRows }) {
   const mean = meanRating(slice);
   const size = element("b", { id: "drawer-count" }, counted(slice.size, UNIT));
+  const rating = slice.size > 1 && mean !== null && `, with a mean rating of ${mean.toFixed(1)}`;
   const filters = slice.criteria.filter(([facet]) => facet !== "labelled");
   const canFilter = slice.size > 1 && slice.rows[0].verdict !== null && filters.length > 0;
   const narrow = () => goTo(addressWith({ filters }));
@@ -138,7 +144,7 @@ function drawerHeader(slice, { orderMenu, orderedRows }) {
     {},
     element("h2", { id: "drawer-title", tabindex: -1 }, sliceTitle(slice)),
     element("button", { type: "button", class: "screen-only", onclick: shutDrawer }, "Close"),
-    aside(size, slice.size > 1 && mean !== null && `, with a mean rating of ${mean.toFixed(1)}`, `, in ${about.file}`),
+    aside(size, rating, `, in ${isolated(about.file)}`),
     element(
       "div",
       { class: "actions screen-only" },
