@@ -98,7 +98,7 @@ def _pattern(words: list[str]) -> str:
                 pattern += f"{_GAP}+" if index == 0 else ""
             elif previous:
                 pattern += f"{_GAP}*"
-            pattern += regex.escape(character)
+            pattern += re.escape(character)
             previous = character
     return pattern
 
@@ -129,13 +129,21 @@ class Term:
         numbers = number_forms(last) if last[-1].isascii() else {last}
         forms = sorted(numbers, key=lambda form: (-len(form), form))
         body = "|".join(_pattern([*leading, form]) for form in forms)
-        first = [*leading, last][0][0]
-        self.pattern = regex.compile(f"{_opening(first)}(?:{body}){_closing(last[-1])}", regex.VERSION1)
+        # The edges are checked apart, as Unicode's classes are slow to compile into each of a thousand terms.
+        # Refusing a letter here lets "bed sheets" fall back from "bed s" to "bed".
+        self.pattern = re.compile(f"(?:{body})(?![a-z])" if last[-1].isascii() else body)
+        self.opening = regex.compile(_opening([*leading, last][0][0]), regex.VERSION1)
+        self.closing = regex.compile(_closing(last[-1]), regex.VERSION1)
 
     def find(self, text: FoldedText) -> list[Mention]:
         """Each mention, with offsets in the original."""
         mentions = []
-        for match in self.pattern.finditer(text.text):
+        position = 0
+        while match := self.pattern.search(text.text, position):
+            if not (self.opening.match(text.text, match.start()) and self.closing.match(text.text, match.end())):
+                position = match.start() + 1
+                continue
+            position = match.end()
             span = (text.offsets[match.start()], text.offsets[match.end()])
             mentions.append(Mention(span, is_split=len(match[0].split()) > self.word_count))
         return mentions

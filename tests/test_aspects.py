@@ -91,6 +91,7 @@ def test_the_strongest_phrases_and_key_words():
         ("اتاق", "اتاق\u200cها", ["اتاق"]),
         ("कम", "कमी कमरा कम, रकम", ["कम"]),
         ("फोन", "फ़ोन \u095eोन", ["फ़ोन", "\u095eोन"]),
+        ("bed", "bed sheets on a sofabed bed", ["bed", "bed"]),
         ("echo", "Echo™", ["Echo"]),
         ("👍", "👍🏽", ["👍"]),
         ("Model S", "This model, the model-S", ["model-S"]),
