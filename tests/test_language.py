@@ -184,6 +184,8 @@ def test_predict_and_report_count_alike(tmp_path, model, summary, suffix):
 def test_a_mixed_file_is_grouped_by_language_unasked_and_any_file_on_request(tmp_path):
     score(tmp_path, ROWS, model=MultilingualModel())
     assert groupings(tmp_path / "report.html") == {"language": ["English", "German", "Unknown", "Spanish"]}
+    score(tmp_path, [row | {"Language": "AB"[index % 2]} for index, row in enumerate(ROWS)], model=MultilingualModel())
+    assert groupings(tmp_path / "report.html") == {"Language": ["A", "B"]}
     score(tmp_path, ROWS[:1], group_by=["Language"])
     assert groupings(tmp_path / "report.html") == {"language": ["English"]}
 

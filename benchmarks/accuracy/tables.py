@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from sentitrace.languages import language_name
+
 from ..cells import Rows, TableMaker, code, decimal, percent, spaced
 from ..recorded import SHIPPED, Recorded
 from . import RESULTS
@@ -150,7 +152,24 @@ def _checks() -> Rows:
     return rows
 
 
+def _detection() -> Rows:
+    rows = [["Language", "Texts", "Found not to be English, %", "Named rightly, %"]]
+    for language, scores in Recorded.load(RESULTS, "detection").part("foreign").parts().items():
+        shares = [percent(scores["set_apart"]), percent(scores["named"])]
+        rows.append([language_name(language), decimal(scores["texts"], 0), *shares])
+    return rows
+
+
+def _detection_in_english() -> Rows:
+    rows = [["English set", "Distinct texts", "Taken for another language"]]
+    for name, counts in Recorded.load(RESULTS, "detection").part("english").parts().items():
+        rows.append([name, decimal(counts["texts"], 0), decimal(counts["set_apart"], 0)])
+    return rows
+
+
 TABLES: dict[str, TableMaker] = {
+    "detection": _detection,
+    "detection-in-english": _detection_in_english,
     "accuracy": _accuracy,
     "sst-only": _sst_only,
     "calibration": _calibration,

@@ -19,7 +19,7 @@ _SHORT_WORDS = 6
 _LONG_WORDS = 12
 _SAMPLE = 2000
 # Among its many languages, CLD2 finds some rare one in many a scrap of English, such as Nynorsk in "fast printing".
-_WIDELY_WRITTEN = frozenset(["cs", "de", "es", "fr", "hu", "id", "it", "nl", "pl", "pt", "ro", "sv", "tr", "vi"])
+_WIDELY_WRITTEN = frozenset(["cs", "de", "es", "fr", "hu", "id", "it", "ms", "nl", "pl", "pt", "ro", "sv", "tr", "vi"])
 # CLD2's name for English that is spelled as it is spoken is Scots, and it knows Pig Latin and Klingon.
 _NOT_APART_FROM_ENGLISH = ("sco", "zzp", "tlh")
 _UNKNOWN = ("un", "xx")

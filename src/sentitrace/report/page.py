@@ -17,7 +17,7 @@ from ..inference.explanation import Explanation
 from ..inference.notices import MULTILINGUAL_MODEL, is_remark
 from ..inference.wording import visible
 from ..tables.grids import Table
-from ..tables.other_languages import is_set_apart
+from ..tables.other_languages import LANGUAGE_COLUMN, is_set_apart
 from .column_roles import ColumnRoles, find_roles
 from .details import choose_detailed, detail_of
 from .language_groups import Languages, language_column
@@ -163,7 +163,9 @@ class Report:
         ours = language_column(self._table)
         theirs = [name for name in self._group_by if name != ours]
         roles = find_roles(self._table, self._subject.columns, theirs, self._polarities)
-        if ours not in self._group_by and not self._languages.are_mixed:
+        has_their_own = any(name.casefold() == LANGUAGE_COLUMN for name in roles.groupings)
+        is_offered = self._languages.are_mixed and not has_their_own
+        if ours not in self._group_by and not is_offered:
             return roles
         groupings = roles.groupings | {ours: self._languages.names}
         return replace(roles, groupings={name: groupings[name] for name in [*self._group_by, *groupings]})
