@@ -19,7 +19,8 @@ HOSTILE = '</script><script>window.ran = 1</script><img src=x onerror="window.ra
 TEMPLATES = "${window.ran = 1} {{#if value}}"
 ROWS = [["The soup was good.", "north"], [HOSTILE, "<b>south</b>"], ["", TEMPLATES], *[["bad", "east"]] * 60]
 # The stand-in models stop at "hold", which comes after the first step of a run.
-HELD_ROWS = [*[["a good bowl of soup " * 5, "north"]] * 60, ["hold", "south"], ["bad", "east"]]
+HELD_ROWS = [[f"{number:02} good cup of soup " * 5, "north"] for number in range(60)]
+HELD_ROWS += [["hold", "south"], ["bad", "east"]]
 expect.set_options(timeout=60_000)
 
 

@@ -470,9 +470,9 @@ def test_right_to_left_text_runs_from_the_right_and_its_numbers_do_not(show):
 
 
 def test_a_long_text_without_spaces_is_cut_around_what_was_searched_for(show):
-    page = show(["这个房间很好!" * 200 + "电池坏了!" + "这个房间很好!" * 200], "search=电池")
-    expect(page.locator("mark.hit")).to_have_text("电池")
-    assert len(page.locator("#texts .text").inner_text()) < 700
+    page = show(["这个房间很好!" * 200 + "电池坏了!" + "这个房间很好!" * 200, "电池"], "search=电池")
+    expect(page.locator("mark.hit")).to_have_text(["电池"] * 2)
+    assert len(page.locator("#texts .text").first.inner_text()) < 700
 
 
 def test_the_keyboard_never_loses_its_place(shops):
