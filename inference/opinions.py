@@ -1,5 +1,6 @@
 """Chooses a window's opinions from what the opinion head says of each word."""
 
+import math
 from collections.abc import Sequence
 from string import punctuation
 
@@ -49,14 +50,14 @@ def find_opinions(
 
     With `only_headings`, a target's own words never stand as a topic. They would split a matter by language.
     """
-    targets = best_spans(window, output.target_tags * _TARGET_TAGS)
+    expressions = best_spans(window, output.expression_tags * _EXPRESSION_TAGS)
+    targets = best_spans(window, output.target_tags * _TARGET_TAGS) if expressions else []
     opinions = []
-    for expression in best_spans(window, output.expression_tags * _EXPRESSION_TAGS):
-        words = slice(*expression)
-        sides = dict(zip(SIDES, _softmax(output.sides[words].mean(0)).tolist(), strict=True))
+    for expression in expressions:
+        sides = dict(zip(SIDES, _softmax(_mean(output.sides, expression)).tolist(), strict=True))
         sentiment = max(sides, key=sides.__getitem__)
-        linked, link_share = _linked_targets(output.links[words].mean(0), targets)
-        is_expression = 1 - float(output.expression_tags[words, 0].mean())
+        linked, link_share = _linked_targets(_mean(output.links, expression).tolist(), targets)
+        is_expression = 1 - float(_mean(output.expression_tags, expression)[0])
         score = is_expression * sides[sentiment] * link_share**0.5
         if score < _LOWEST_SCORE:
             continue
@@ -73,14 +74,14 @@ def find_opinions(
     return opinions
 
 
-def _linked_targets(links: np.ndarray, targets: Sequence[Span]) -> tuple[list[Span | None], float]:
+def _linked_targets(links: Sequence[float], targets: Sequence[Span]) -> tuple[list[Span | None], float]:
     """An expression's targets, or None alone, and the probability of that choice."""
-    shares = [float(links[1 + start : 1 + end].sum()) for start, end in targets]
+    shares = [sum(links[1 + start : 1 + end]) for start, end in targets]
     best = max(shares, default=0.0)
     chosen = {target: share for target, share in zip(targets, shares, strict=True) if share >= _SECOND_TARGET * best}
     total = sum(chosen.values())
     if total <= _NO_TARGET * links[0]:
-        return [None], float(links[0])
+        return [None], links[0]
     return list(chosen), min(total, 1.0)
 
 
@@ -93,17 +94,17 @@ def _topic(
     only_headings: bool,
 ) -> str:
     """The likeliest of the model's topics or, for a matter that it has no name for, the target's own words."""
-    logits = output.expression_topics[slice(*expression)].mean(0)
-    name = ""
+    logits = _mean(output.expression_topics, expression)
     if target is not None:
-        logits = logits + output.target_topics[slice(*target)].mean(0)
-        name = _name_of(_text_span(window, target).text)
-    if not topics:
-        return name or GENERAL_TOPIC
-    shares = _softmax(logits)
-    if name and not only_headings and _UNNAMED_MATTER * shares[-1] >= shares[:-1].max():
-        return name
-    return topics[logits[:-1].argmax()]
+        logits = logits + _mean(output.target_topics, target)
+    heading = GENERAL_TOPIC
+    if topics:
+        best = logits[:-1].argmax()
+        heading = topics[best]
+        if only_headings or logits[-1] + math.log(_UNNAMED_MATTER) < logits[best]:
+            return heading
+    name = "" if target is None else _name_of(_text_span(window, target).text)
+    return name or heading
 
 
 def _name_of(target: str) -> str:
@@ -115,6 +116,12 @@ def _name_of(target: str) -> str:
 def _text_span(window: Window, words: Span) -> TextSpan:
     start, end = window.offsets(*words)
     return TextSpan(text=window.text[start:end], start=start, end=end)
+
+
+def _mean(by_word: np.ndarray, words: Span) -> np.ndarray:
+    """The mean over some words. NumPy's own takes several times as long on so few."""
+    start, end = words
+    return by_word[start] if end - start == 1 else by_word[start:end].sum(0) / (end - start)
 
 
 def _softmax(logits: np.ndarray) -> np.ndarray:

@@ -66,10 +66,12 @@ def _unjoined(words: int) -> Parse:
 
 def _run_scores(runs: Sequence[_Run], scores: np.ndarray) -> np.ndarray:
     """The score of the phrase from each neighbour to each other: first × last × runs."""
-    edges = np.zeros((max(len(run.edges) for run in runs), len(runs)), dtype=np.intp)
+    firsts, lasts = np.zeros((2, max(len(run.edges) for run in runs) - 1, len(runs)), dtype=np.intp)
     for index, run in enumerate(runs):
-        edges[: len(run.edges), index] = run.edges
-    return scores[[run.row for run in runs], edges[:-1, None], edges[None, 1:] - 1]
+        count = len(run.edges) - 1
+        firsts[:count, index] = run.edges[:-1]
+        lasts[:count, index] = run.edges[1:]
+    return scores[[run.row for run in runs], firsts[:, None], lasts[None] - 1]
 
 
 def _best_splits(scores: np.ndarray) -> np.ndarray:

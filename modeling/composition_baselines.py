@@ -53,29 +53,20 @@ class TreeLSTM(nn.Module):
         self.phrase_gates = nn.Linear(2 * size, 5 * size)
         self.dropout = nn.Dropout(dropout)
 
-    def read_words(self, means: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """The states and cells that nodes have as words."""
-        admit, show, update = self.word_gates(self.dropout(means)).chunk(3, -1)
-        cells = admit.sigmoid() * update.tanh()
-        return show.sigmoid() * cells.tanh(), cells
-
-    def compose(self, states: torch.Tensor, cells: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """Phrases' states and cells (... × d), from their children's (... × 2 × d)."""
-        admit, show, update, left, right = self.phrase_gates(states.flatten(-2)).chunk(5, -1)
-        kept = (torch.stack([left, right], -2).sigmoid() * cells).sum(-2)
-        cell = admit.sigmoid() * update.tanh() + kept
-        return show.sigmoid() * cell.tanh(), cell
-
     def forward(self, means: torch.Tensor, children: torch.Tensor) -> torch.Tensor:
         """The nodes' hidden states."""
-        states, cells = self.read_words(means)
+        admit, show, update = self.word_gates(self.dropout(means)).chunk(3, -1)
+        cells = admit.sigmoid() * update.tanh()
+        states = show.sigmoid() * cells.tanh()
         is_done = children[..., 0] < 0
         while (is_ready := select(is_done, children).all(-1) & ~is_done).any():
             rows, nodes = is_ready.nonzero(as_tuple=True)
             below = rows[:, None], children[rows, nodes]
-            state, cell = self.compose(states[below], cells[below])
+            admit, show, update, left, right = self.phrase_gates(states[below].flatten(1)).chunk(5, -1)
+            kept = (torch.stack([left, right], 1).sigmoid() * cells[below]).sum(1)
+            cell = admit.sigmoid() * update.tanh() + kept
             cells = cells.index_put((rows, nodes), cell.to(cells.dtype))
-            states = states.index_put((rows, nodes), state.to(states.dtype))
+            states = states.index_put((rows, nodes), (show.sigmoid() * cell.tanh()).to(states.dtype))
             is_done = is_done | is_ready
         return states
 

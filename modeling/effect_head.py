@@ -14,7 +14,7 @@ from .fitted_head import FittedHead
 from .spans import span_mean
 
 # So that effects which are all 0 still share what they lack.
-_LEAST_SHARE = 1e-4
+LEAST_SHARE = 1e-4
 
 
 class EffectHead(FittedHead):
@@ -52,5 +52,5 @@ class EffectHead(FittedHead):
         totals = probabilities - 1 / probabilities.shape[-1]
         if self.label_values is not None:
             totals = (totals * totals.new_tensor(self.label_values)).sum(-1, keepdim=True)
-        sizes = (effects.abs() + _LEAST_SHARE) * word_mask[..., None]
+        sizes = (effects.abs() + LEAST_SHARE) * word_mask[..., None]
         return effects + (totals - effects.sum(1))[:, None] * sizes / sizes.sum(1, keepdim=True)

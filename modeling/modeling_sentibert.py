@@ -58,17 +58,6 @@ class SentiBertOutput(ModelOutput):
     window_log_weights: torch.Tensor | None = None
 
 
-@dataclass(frozen=True)
-class _Classified:
-    """The fields of `SentiBertOutput` that follow from the trees."""
-
-    logits: torch.Tensor
-    node_logits: torch.Tensor
-    attention_to_tokens: torch.Tensor | None
-    attention_to_children: torch.Tensor | None
-    window_log_weights: torch.Tensor | None
-
-
 class PhraseClassifier(nn.Linear):
     """The linear classifier of every node.
 
@@ -197,8 +186,13 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
 
         span_logits = self.span_scorer(hidden_states, batch)
         spans, children = self._trees(span_logits, batch)
-        output = self._classify(hidden_states, batch, spans, children)
-        logits, node_logits = output.logits, output.node_logits
+        phrases, to_tokens, to_children = self.composer(hidden_states[-1], batch.word_spans, spans, children)
+        node_logits = self.classifier(self.dropout(phrases))
+        log_weights = None
+        if (votes := self._votes(hidden_states, batch)) is not None:
+            node_logits = votes.join(node_logits, spans)
+            log_weights = votes.window_log_weights
+        logits = batch.text_logits(select(node_logits, span_widths(spans).argmax(-1)), log_weights)
 
         loss = None
         if has_targets:
@@ -214,24 +208,11 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
             node_logits=node_logits,
             node_spans=spans,
             node_children=children,
-            attention_to_tokens=output.attention_to_tokens if output_attentions else None,
-            attention_to_children=output.attention_to_children if output_attentions else None,
+            attention_to_tokens=to_tokens if output_attentions else None,
+            attention_to_children=to_children if output_attentions else None,
             hidden_states=tuple(hidden_states) if output_hidden_states else None,
-            window_log_weights=output.window_log_weights,
+            window_log_weights=log_weights,
         )
-
-    def _classify(
-        self, hidden_states: Sequence[torch.Tensor], batch: WindowBatch, spans: torch.Tensor, children: torch.Tensor
-    ) -> _Classified:
-        """Compose along the trees, and classify every node."""
-        phrases, to_tokens, to_children = self.composer(hidden_states[-1], batch.word_spans, spans, children)
-        node_logits = self.classifier(self.dropout(phrases))
-        log_weights = None
-        if (votes := self._votes(hidden_states, batch)) is not None:
-            node_logits = votes.join(node_logits, spans)
-            log_weights = votes.window_log_weights
-        logits = batch.text_logits(select(node_logits, span_widths(spans).argmax(-1)), log_weights)
-        return _Classified(logits, node_logits, to_tokens, to_children, log_weights)
 
     def _encode_masked(self, batch: WindowBatch) -> tuple[Sequence[torch.Tensor], torch.Tensor]:
         """One pass over masked input, which serves the phrase loss too, as in the paper."""

@@ -103,28 +103,14 @@ class TorchBackend:
             tensors["probabilities"] = tensors.pop("logits").float().softmax(-1)
             if "node_logits" in tensors:
                 tensors["node_probabilities"] = tensors.pop("node_logits").float().softmax(-1)
-            tensors |= word_outputs(model, hidden_states, batch, tensors["probabilities"], effects, opinions)
+            if effects or opinions:
+                states = word_states(hidden_states, batch.word_tokens)
+            if opinions:
+                tensors |= _opinion_tensors(model.opinion_head(states, batch.word_mask, batch.sentence_ids))
+            if effects:
+                tensors["effects"] = model.effect_head(states, tensors["probabilities"], batch.word_mask)
         arrays = {name: _to_numpy(tensor) for name, tensor in tensors.items()}
         return window_outputs(windows, arrays)
-
-
-def word_outputs(
-    model: PreTrainedModel,
-    hidden_states: Sequence[torch.Tensor],
-    batch: WindowBatch,
-    probabilities: torch.Tensor,
-    effects: bool,
-    opinions: bool,
-) -> dict[str, torch.Tensor]:
-    """What the effect head and the opinion head say of a batch's words, if they are asked."""
-    tensors = {}
-    if effects or opinions:
-        states = word_states(hidden_states, batch.word_tokens)
-    if opinions:
-        tensors |= _opinion_tensors(model.opinion_head(states, batch.word_mask, batch.sentence_ids))
-    if effects:
-        tensors["effects"] = model.effect_head(states, probabilities, batch.word_mask)
-    return tensors
 
 
 def _check_on_one_device(model: PreTrainedModel) -> None:

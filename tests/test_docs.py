@@ -117,7 +117,7 @@ def desk(checkpoints, stand_ins, encoder, treebank, monkeypatch):
     write_reviews(Path("marked.jsonl"), 20)
     Path("exports").mkdir()
     Path("exports", "a.csv").write_text(Path("reviews.csv").read_text())
-    monkeypatch.setattr("sentitrace.loading.onnx.graphs.cached_assets_path", lambda *_: treebank)
+    monkeypatch.setattr("sentitrace.loading.onnx.graphs.cache_folder", lambda: treebank)
     Path("twitter-data").mkdir()
     for name in ("twitter-2013train.tsv", "2017-test.tsv"):
         Path("twitter-data", name).write_text("".join(f"1\t{label}\t{text}\n" for text, label, _ in ROWS[1:]))
@@ -132,7 +132,7 @@ def shipped_models_loaded_once():
     load_once = functools.cache(load_model)
     with pytest.MonkeyPatch.context() as patch:
         # A copy, since an example may change its model.
-        patch.setattr("sentitrace.loading.choice.load_model", lambda *name: copy.deepcopy(load_once(*name)))
+        patch.setattr("sentitrace.loading.models.load_model", lambda *name: copy.deepcopy(load_once(*name)))
         yield
 
 

@@ -81,7 +81,7 @@ def test_opinions_come_by_remote_code_and_on_onnx(taught, tmp_path, monkeypatch)
     assert run_without_sentitrace(code, str(folder), tmp_path) == nearly(
         sentitrace.load(folder)(TEXT, ["soup"]).to_dict()
     )
-    monkeypatch.setattr(graphs, "cached_assets_path", lambda *_: tmp_path)
+    monkeypatch.setattr(graphs, "cache_folder", lambda: tmp_path)
     assert said(sentitrace.load(folder, backend="onnx")(TEXT)) == EXPECTED
 
 

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, overload
-
-import torch
-from transformers import PreTrainedTokenizerBase
 
 from .inference.aspects import AspectFinder
 from .inference.explainer import Explainer
@@ -14,14 +13,17 @@ from .inference.predictor import DEFAULT_BATCH_SIZE
 from .languages import is_foreign
 from .loading import DEFAULT_MODEL
 from .loading.choice import ModelChoice
-from .modeling.modeling_base import SentiTracePreTrainedModel
-from .modeling.torch_backend import TorchBackend
-from .tokenization_tree.processing_tree import TreeProcessor
 from .tokenization_tree.texts import as_list, as_text, is_one_text
 
+# The onnx backend runs without torch and transformers, so they are imported where they are needed.
 if TYPE_CHECKING:
     import datasets
     import pandas
+    import torch
+    from transformers import PreTrainedTokenizerBase
+
+    from .modeling.modeling_base import SentiTracePreTrainedModel
+    from .tokenization_tree.processing_tree import TreeProcessor
 
 
 class Analyzer:
@@ -32,7 +34,7 @@ class Analyzer:
         processor: Its processor or tokenizer.
 
     Attributes:
-        model: The model, an ordinary transformers one.
+        model: The model, an ordinary transformers one. On the onnx backend, it is loaded on first use.
         processor: Its `TreeProcessor`.
 
     Example:
@@ -42,10 +44,13 @@ class Analyzer:
         ['positive', 'negative', None]
     """
 
-    def __init__(self, model: SentiTracePreTrainedModel, processor: TreeProcessor | PreTrainedTokenizerBase) -> None:
+    def __init__(
+        self, model: "SentiTracePreTrainedModel", processor: "TreeProcessor | PreTrainedTokenizerBase"
+    ) -> None:
+        from .tokenization_tree.processing_tree import TreeProcessor
+
         self.model = model
         self.processor = TreeProcessor(getattr(processor, "tokenizer", processor), model.config.window_size)
-        self._backend = TorchBackend(model)
 
     @overload
     def __call__(  # type: ignore[overload-overlap]
@@ -106,7 +111,7 @@ class Analyzer:
         explainer = self._explainer(batch_size)
         terms = AspectFinder(() if aspects is None else aspects, explainer.info).terms
         chunks = in_chunks(map(as_text, as_list(texts)))
-        explained = (explainer(chunk, terms, exact=exact) for chunk in chunks)
+        explained = (explainer(chunk, terms, exact=exact, brief=True) for chunk in chunks)
         frame = as_frame(explained, explainer.info, terms)
         if isinstance(texts, pandas.Series):
             frame.index = texts.index
@@ -132,18 +137,48 @@ class Analyzer:
 
         from .tables.result_types import explanation_schema
 
-        return datasets.Features.from_arrow_schema(explanation_schema(self.model.config.labels))
+        return datasets.Features.from_arrow_schema(explanation_schema(self._explainer().info.labels))
 
     def _explainer(self, batch_size: int = DEFAULT_BATCH_SIZE) -> Explainer:
         """An explainer for the model as it is now: the caller may have trained it, or put another in its place."""
-        if self._backend.model is not self.model:
-            self._backend = TorchBackend(self.model)
-        return Explainer(self._backend, self.processor.tokenizer, batch_size, is_foreign)
+        from .modeling.torch_backend import TorchBackend
+
+        return Explainer(TorchBackend(self.model), self.processor.tokenizer, batch_size, is_foreign)
+
+
+class _ConvertedAnalyzer(Analyzer):
+    """Runs a model's graphs. The torch model and its processor are loaded only if the caller asks for them."""
+
+    def __init__(self, choice: ModelChoice) -> None:
+        self._backend, self._tokenizer = choice.load_backend()
+        self._choice = replace(choice, device="cpu")
+        self._replacement: SentiTracePreTrainedModel | None = None
+
+    @cached_property
+    def _original(self) -> Analyzer:
+        return Analyzer(*self._choice.load_torch_model())
+
+    @property
+    def model(self) -> "SentiTracePreTrainedModel":
+        return self._original.model if self._replacement is None else self._replacement
+
+    @model.setter
+    def model(self, model: "SentiTracePreTrainedModel") -> None:
+        self._replacement = model
+
+    @cached_property
+    def processor(self) -> "TreeProcessor":  # type: ignore[override]
+        return self._original.processor
+
+    def _explainer(self, batch_size: int = DEFAULT_BATCH_SIZE) -> Explainer:
+        if self._replacement is not None:
+            return super()._explainer(batch_size)
+        return Explainer(self._backend, self._tokenizer, batch_size, is_foreign)
 
 
 def load(
     model: str | os.PathLike[str] = DEFAULT_MODEL,
-    device: str | int | torch.device | None = None,
+    device: "str | int | torch.device | None" = None,
     backend: str = "torch",
     revision: str | None = None,
 ) -> Analyzer:
@@ -152,7 +187,7 @@ def load(
     Args:
         model: A shipped name, a folder or a Hub id.
         device: Such as "cpu" or "cuda:0". By default, a GPU if there is one. On CUDA the encoder runs in float16.
-        backend: What runs the model. "torch", or "onnx" for the encoder in int8 on the CPU, which only predicts.
+        backend: What runs the model. "torch", or "onnx" for the model in int8 on the CPU, which only predicts.
         revision: The branch, tag or commit of a Hub model.
 
     Example:
@@ -161,7 +196,7 @@ def load(
         >>> analyzer("The cast is wonderful.").sentiment
         'positive'
     """
-    loaded, tokenizer = ModelChoice(model, device, backend, revision).load_backend()
-    analyzer = Analyzer(loaded.model, tokenizer)
-    analyzer._backend = loaded
-    return analyzer
+    choice = ModelChoice(model, device, backend, revision)
+    if backend == "torch":
+        return Analyzer(*choice.load_torch_model())
+    return _ConvertedAnalyzer(choice)

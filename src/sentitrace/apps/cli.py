@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+import wrapt
 
 from .. import __version__
 from ..common.errors import InputError
@@ -57,7 +58,8 @@ def _quieten() -> None:
 def _load(model: str, device: str | None, backend: Backend, revision: str | None, batch_size: int) -> "Explainer":
     from ..loading.choice import ModelChoice
 
-    _quieten()
+    # The onnx backend imports transformers only if it has a model to convert.
+    wrapt.register_post_import_hook(lambda _: _quieten(), "transformers")
     return ModelChoice(model, device, backend.value, revision).load(batch_size)
 
 
@@ -178,7 +180,10 @@ def predict(
         # Loading it here too finds any fault before Ray starts, and fills the caches that local workers read.
         summary = job.run(_load(model, "cpu", backend, revision, batch_size), on_ray)
     else:
-        summary = job.run(_load(model, device, backend, revision, batch_size))
+        from ..loading.choice import find_device
+
+        explainer = _load(model, device, backend, revision, batch_size)
+        summary = job.run(explainer, advises_onnx=backend is Backend.TORCH and find_device(device).type == "cpu")
     _print_written(job.destinations, summary)
 
 
@@ -299,17 +304,21 @@ def evaluate(
         print_scores(scores)
 
 
+def _check_space_or_onnx(space: bool, onnx: bool) -> None:
+    if space and onnx:
+        raise InputError("A Space runs on torch, so --onnx does not go with --space.")
+
+
 @app.command()
 def export(
     model: ModelArgument,
     directory: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     space: Annotated[bool, typer.Option("--space", help="Write the demo as a Space, with this model first.")] = False,
-    onnx: Annotated[bool, typer.Option("--onnx", help="Include the int8 encoder that --backend onnx runs.")] = False,
+    onnx: Annotated[bool, typer.Option("--onnx", help="Include the graphs that --backend onnx runs.")] = False,
     revision: RevisionOption = None,
 ) -> None:
     """Write a model as a complete Hub repository, which loads without sentitrace."""
-    if space and onnx:
-        raise InputError("A Space runs on torch, so --onnx does not go with --space.")
+    _check_space_or_onnx(space, onnx)
     from ..hub.exporting import export_model
     from ..hub.space import export_space
 
@@ -329,14 +338,16 @@ def push(
     repo_id: Annotated[str, typer.Argument(help="The repository, as in org/name.")],
     public: Annotated[bool, typer.Option("--public", help="Let anyone see it. By default it is private.")] = False,
     space: Annotated[bool, typer.Option("--space", help="Push the demo as a Space, with this model first.")] = False,
+    onnx: Annotated[bool, typer.Option("--onnx", help="Include the graphs that --backend onnx runs.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the files, and upload nothing.")] = False,
     revision: RevisionOption = None,
 ) -> None:
     """Upload what `export` writes to the Hub, in one commit."""
+    _check_space_or_onnx(space, onnx)
     from ..hub.pushing import Upload
 
     _quieten()
-    summary = Upload(repo_id, public, is_space=space).push(model, revision, dry_run=dry_run)
+    summary = Upload(repo_id, public, is_space=space).push(model, revision, dry_run=dry_run, with_onnx=onnx)
     print(*map(printable, summary.splitlines()), sep="\n")
 
 

@@ -8,9 +8,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from ..configuration.check_transformers import OLDEST_TRANSFORMERS
-from ..extras import require
+from ..extras import require_conversion
 from ..loading.models import SHIPPED, load_model, stored_file
-from ..loading.onnx import GRAPH_FILE
+from ..loading.onnx import FOLDER
 from ..tokenization_tree.processing_tree import TreeProcessor
 from .cards import CARD, PICTURE, Provenance, rename_in_card, write_card
 
@@ -50,21 +50,22 @@ def _copy_card(card: Path, picture: Path | None, folder: Path, known_as: str) ->
 def export_model(
     name: str, directory: Path, revision: str | None = None, repo_id: str | None = None, *, with_onnx: bool = False
 ) -> None:
-    """Save the weights, config, tokenizer, processor, code, card and handler, and the int8 encoder if asked.
+    """Save the weights, config, tokenizer, processor, code, card and handler, and the ONNX graphs if asked.
 
     A model's own card is kept, with its example pointed at `repo_id` or else at the folder.
     """
     if with_onnx:
-        require("onnx")
+        require_conversion("--onnx converts the model.")
     known_as = repo_id or directory.resolve().name
     with whole_folder(directory) as draft:
         model, tokenizer = load_model(name, revision)
         model.save_pretrained(draft)
         TreeProcessor(tokenizer, model.config.window_size).save_pretrained(draft)
         if with_onnx:
-            from ..loading.onnx.graphs import write_graph
+            from ..loading.onnx.conversion import convert
+            from ..loading.onnx.sources import read_sources
 
-            write_graph(model.float(), tokenizer, draft / GRAPH_FILE)
+            convert(model.float(), tokenizer, read_sources(draft), draft / FOLDER)
         card = _stored(name, CARD, revision)
         if card is None:
             write_card(draft, known_as, model, tokenizer, Provenance())

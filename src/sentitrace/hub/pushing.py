@@ -111,7 +111,7 @@ class Upload:
                 exist_ok=True,
             )
 
-    def push(self, model: str, revision: str | None = None, *, dry_run: bool = False) -> str:
+    def push(self, model: str, revision: str | None = None, *, dry_run: bool = False, with_onnx: bool = False) -> str:
         """Export the model, or the demo with it, and upload that in one commit. Returns what to tell the user."""
         if not dry_run:
             self.check()
@@ -122,7 +122,7 @@ class Upload:
             if self.is_space:
                 export_space(model, folder, revision)
             else:
-                export_model(model, folder, revision, self.repo_id)
+                export_model(model, folder, revision, self.repo_id, with_onnx=with_onnx)
             paths = sorted(path for path in folder.rglob("*") if path.is_file())
             files = {path.relative_to(folder).as_posix(): path for path in paths}
             if dry_run:

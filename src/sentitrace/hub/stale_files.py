@@ -9,8 +9,8 @@ from pathlib import Path
 from huggingface_hub import HfApi
 
 from ..configuration.checkpoint_code import ENTRY_MODULE
-from ..loading.adapters import ADAPTER_FILE
-from ..loading.onnx import GRAPH_FILE
+from ..loading.onnx import ENCODER, FOLDER, STORED_FILES
+from ..loading.places import ADAPTER_FILE
 from .cards import PICTURE
 
 _ENTRY_FILE = f"{ENTRY_MODULE}.py"
@@ -41,7 +41,9 @@ def _modules(api: HfApi, repo_id: str) -> list[str]:
 
 def our_model_files(api: HfApi, repo_id: str, present: Collection[str]) -> set[str]:
     """Those of a model repository's files that are ours, and that a later push may lack."""
-    patterns = [ADAPTER_FILE, GRAPH_FILE]
+    patterns = [ADAPTER_FILE]
+    if f"{FOLDER}/{ENCODER}" in present:
+        patterns += STORED_FILES
     if _ENTRY_FILE in present:
         patterns += [*_COMMON_FILES, *_modules(api, repo_id)]
     return {path for path in present if any(fnmatchcase(path, pattern) for pattern in patterns)}

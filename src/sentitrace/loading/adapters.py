@@ -15,9 +15,8 @@ from ..common.errors import InputError
 from ..modeling.modeling_base import SentiTracePreTrainedModel
 from ..modeling.pretrained_encoder import load_encoder
 from .offline import is_cached_and_unreachable
+from .places import ADAPTER_FILE
 from .stored_tokenizer import load_tokenizer
-
-ADAPTER_FILE = "adapter.safetensors"
 
 
 def save_adapter(model: SentiTracePreTrainedModel, lora: Mapping[str, torch.Tensor], folder: Path) -> None:

@@ -12,8 +12,9 @@ from ..modeling.modeling_base import SentiTracePreTrainedModel
 from ..modeling.modeling_plain import PlainForSequenceClassification
 from ..modeling.modeling_sentibert import SentiBertForPhraseClassification
 from ..modeling.modeling_tracenet import TraceNetForSequenceClassification
-from .adapters import ADAPTER_FILE, load_adapter
+from .adapters import load_adapter
 from .offline import is_cached_and_unreachable
+from .places import ADAPTER_FILE, SHIPPED, choices, local_folder
 from .stored_tokenizer import load_tokenizer
 
 MODEL_CLASSES: dict[str, type[SentiTracePreTrainedModel]] = {
@@ -21,8 +22,6 @@ MODEL_CLASSES: dict[str, type[SentiTracePreTrainedModel]] = {
     "sentibert": SentiBertForPhraseClassification,
     "tracenet": TraceNetForSequenceClassification,
 }
-_WEIGHTS = Path(__file__).parents[1] / "weights"
-SHIPPED = {path.parent.name: path.parent for path in sorted(_WEIGHTS.glob(f"*/{ADAPTER_FILE}"))}
 
 
 def stored_file(name: str | os.PathLike[str], file: str, revision: str | None = None) -> Path | None:
@@ -43,20 +42,14 @@ def stored_file(name: str | os.PathLike[str], file: str, revision: str | None = 
 
 def stored_model_type(name: str | os.PathLike[str], revision: str | None = None) -> str:
     """The `model_type` of any transformers model, read without loading it or running its code."""
-    choices = f"Give a shipped name ({', '.join(SHIPPED)}), a folder or a Hub id."
-    path = Path(SHIPPED.get(str(name), name))
-    if (path / "adapter_config.json").is_file():
-        raise InputError(f"'{name}' is a LoRA checkpoint, which only resumes training. Use the run's output folder.")
-    if not path.is_dir() and (path.exists() or path.is_absolute() or str(name).startswith(".")):
-        raise MissingFileError(f"There is no model folder at '{name}'. {choices}")
-    source = path if path.is_dir() else name
+    source = local_folder(name) or name
     is_offline = is_cached_and_unreachable(source, revision)
     try:
         config, _ = PreTrainedConfig.get_config_dict(source, revision=revision, local_files_only=is_offline)
     except (OSError, ValueError) as error:
-        raise FileError(f"Cannot load '{name}'. {choices} The cause: {str(error).splitlines()[0]}") from error
+        raise FileError(f"Cannot load '{name}'. {choices()} The cause: {str(error).splitlines()[0]}") from error
     if "model_type" not in config:
-        raise MissingFileError(f"'{name}' has no config.json with a model_type. {choices}")
+        raise MissingFileError(f"'{name}' has no config.json with a model_type. {choices()}")
     return config["model_type"]
 
 
@@ -69,9 +62,7 @@ def load_model(
         name: A shipped name, a folder or a Hub id.
         revision: A Hub model's branch, tag or commit.
     """
-    source = SHIPPED.get(str(name), name)
-    if revision is not None and Path(source).is_dir():
-        raise InputError(f"A revision chooses a commit of a Hub model, but '{name}' is not on the Hub.")
+    source = local_folder(name, revision) or name
     model_type = stored_model_type(name, revision)
     if model_type not in MODEL_CLASSES:
         raise InputError(

@@ -14,6 +14,7 @@ import torch
 from ...inference.backend import TreeOutput
 from ...inference.deletion import Deletion, predict_without
 from ...inference.explainer import Explainer
+from ...loading.stock_classifier import StockBackend
 from ...modeling.torch_backend import TorchBackend, window_inputs
 from ...tokenization_tree.windows import Window
 
@@ -150,7 +151,7 @@ def _case_by_case(score_words: Callable[[Explainer, Case], list[float]]) -> Meth
 
 def can_explain(explainer: Explainer) -> bool:
     """Whether the methods suit the explainer's backend, as they do not a stock classifier's."""
-    return isinstance(explainer.backend, TorchBackend)
+    return not isinstance(explainer.backend, StockBackend)
 
 
 def available_methods(explainer: Explainer) -> dict[str, Method]:

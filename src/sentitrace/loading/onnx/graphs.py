@@ -1,92 +1,81 @@
-"""Finds a model's int8 graph, beside the model or in the cache, or else makes it."""
+"""Finds a model's conversion, beside the model or in the cache, or else makes it."""
 
 import logging
+import os
+import shutil
+import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
-import onnxruntime
-import torch
-import xxhash
-from filelock import FileLock
-from huggingface_hub import cached_assets_path
-from transformers import PreTrainedModel, PreTrainedTokenizerBase
-
-from ...modeling.modeling_base import SentiTracePreTrainedModel
-from ...tokenization_tree.processing_tree import TreeProcessor
-from .session import OnnxBackend, open_session
+from ...common.errors import FileError, InputError
+from ...extras import require_conversion
+from . import FOLDER, MANIFEST_FILE, TOKENIZER_FILE
+from .bare_tokenizer import BareTokenizer
+from .manifest import Manifest, Sources, conversion_digest
+from .onnx_backend import OnnxBackend
+from .sources import cache_folder, model_folder, read_sources
 
 logger = logging.getLogger(__name__)
 
-# Raise it when the graph changes. A stored graph of another version is then made again from the weights.
-_GRAPH_VERSION = 1
-_DIGEST_KEY = "sentitrace_encoder"
-_SAMPLE = (
-    "The parcel came on Tuesday, two days late, and the box was badly dented. Still, the kettle works well and I like "
-    "its colour! Would I order again? Maybe not; it costs $45. What a dull, overlong film, though its two leads "
-    "aren't bad. Superb staff and a lovely room :) The meeting was moved to the third floor."
-)
+
+@dataclass(frozen=True)
+class _Unusable:
+    """Why a folder's conversion cannot be run."""
+
+    reason: str
 
 
-def _digest(encoder: PreTrainedModel) -> str:
-    digest = xxhash.xxh3_128(f"{_GRAPH_VERSION} {encoder.config.model_type}".encode())
-    for name, tensor in sorted(encoder.named_parameters()):
-        digest.update(name.encode())
-        digest.update(tensor.detach().float().contiguous().numpy().data)
-    return digest.hexdigest()
+def open_backend(name: str | os.PathLike[str], revision: str | None = None) -> tuple[OnnxBackend, BareTokenizer]:
+    """The backend for a shipped name, a folder or a Hub id, and its tokenizer."""
+    folder = model_folder(name, revision)
+    sources = read_sources(folder)
+    stored = _open(folder / FOLDER, sources)
+    if not isinstance(stored, _Unusable):
+        return stored
+    cached = cache_folder() / conversion_digest(sources)
+    opened = _open(cached, sources)
+    if not isinstance(opened, _Unusable):
+        return opened
 
+    require_conversion(f"'{name}' must be converted to ONNX, since {stored.reason}.")
+    from filelock import FileLock
 
-@torch.no_grad()
-def write_graph(model: SentiTracePreTrainedModel, tokenizer: PreTrainedTokenizerBase, path: Path) -> None:
-    """Convert a model's encoder, which stays as it is."""
-    from .quantizing import quantize
-    from .tracing import trace_encoder
-
-    processor = TreeProcessor(tokenizer, model.config.window_size)
-    window = processor(_SAMPLE, return_tensors="pt")
-    sample = {name: tensor[:, 0] if window.input_ids.dim() == 3 else tensor for name, tensor in window.items()}
-    length = int(sample["attention_mask"].sum())
-    graph = trace_encoder(model, processor(["It is not a bad one.", "No."], return_tensors="pt"))
-    quantize(graph, {name: tensor[:, :length].numpy() for name, tensor in sample.items()})
-    graph.metadata_props.add(key=_DIGEST_KEY, value=_digest(model.encoder))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".draft")
-    try:
-        draft.write_bytes(graph.SerializeToString())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def _open(path: Path | None, digest: str) -> onnxruntime.InferenceSession | None:
-    """The graph at `path`, unless it is missing, damaged or made from other weights."""
-    if path is None or not path.is_file():
-        return None
-    try:
-        session = open_session(path)
-    except Exception:  # ONNX Runtime's errors have no narrower base.
-        return None
-    stored_digest = session.get_modelmeta().custom_metadata_map.get(_DIGEST_KEY)
-    return session if stored_digest == digest else None
-
-
-def _from_cache(
-    model: SentiTracePreTrainedModel, tokenizer: PreTrainedTokenizerBase, digest: str
-) -> onnxruntime.InferenceSession:
-    path = cached_assets_path("sentitrace", "onnx") / f"{digest}.onnx"
-    if session := _open(path, digest):
-        return session
-    with FileLock(path.with_suffix(".lock")):
+    cached.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(cached.with_suffix(".lock")):
         # Another process may have made it meanwhile.
-        if session := _open(path, digest):
-            return session
-        logger.warning("Converting the encoder to int8, once. It is kept in %s.", path.parent)
-        write_graph(model, tokenizer, path)
-    return open_session(path)
+        opened = _open(cached, sources)
+        if isinstance(opened, _Unusable):
+            _convert(name, revision, sources, cached)
+            opened = _open(cached, sources)
+    if isinstance(opened, _Unusable):
+        raise InputError(f"'{name}' does not run on ONNX, since {opened.reason}. Use the torch backend.")
+    return opened
 
 
-def open_backend(
-    model: SentiTracePreTrainedModel, tokenizer: PreTrainedTokenizerBase, stored: Path | None
-) -> OnnxBackend:
-    """The backend for a model's int8 graph. `stored` is the graph that came with the model, if any."""
-    digest = _digest(model.float().encoder)
-    session = _open(stored, digest) or _from_cache(model, tokenizer, digest)
-    return OnnxBackend(model, session, digest)
+def _open(folder: Path, sources: Sources) -> tuple[OnnxBackend, BareTokenizer] | _Unusable:
+    if not (folder / MANIFEST_FILE).is_file():
+        return _Unusable(f"it has no {FOLDER}/{MANIFEST_FILE}")
+    try:
+        manifest = Manifest.read(folder / MANIFEST_FILE)
+        if not manifest.describes(sources):
+            return _Unusable("its files have changed since its graphs were made")
+        return OnnxBackend(folder, manifest), BareTokenizer(folder / TOKENIZER_FILE, manifest.tokenizer)
+    except Exception as error:  # The errors of ONNX Runtime and of tokenizers have no narrower base.
+        cause = str(error).strip().partition("\n")[0]
+        return _Unusable(f"its conversion cannot be read ({cause})")
+
+
+def _convert(name: str | os.PathLike[str], revision: str | None, sources: Sources, target: Path) -> None:
+    """Make `target`, whole or not at all."""
+    from ..models import load_model
+    from .conversion import convert
+
+    model, tokenizer = load_model(name, revision)
+    if read_sources(model_folder(name, revision)) != sources:
+        raise FileError(f"The files of '{name}' changed while it was being loaded. Try again.")
+    logger.warning("Converting the model to int8, once. It is kept in %s.", target.parent)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".draft-") as scratch:
+        draft = Path(scratch, FOLDER)
+        convert(model.float(), tokenizer, sources, draft)
+        shutil.rmtree(target, ignore_errors=True)
+        draft.replace(target)

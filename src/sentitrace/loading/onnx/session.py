@@ -1,55 +1,48 @@
-"""An ONNX Runtime session, and the backend that runs an encoder in one."""
+"""An ONNX Runtime session, and how the cores are shared out."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+import os
+import sys
+from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
 import onnxruntime
-import torch
-
-from ...inference.backend import ModelInfo
-from ...modeling.modeling_base import SentiTracePreTrainedModel
-from ...modeling.torch_backend import TorchBackend
-from ...modeling.window_batch import WindowBatch
 
 _FATAL_ONLY = 4
 
 
-def open_session(graph: Path | bytes) -> onnxruntime.InferenceSession:
-    """A session on the CPU, with as many threads as torch has."""
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = torch.get_num_threads()
-    options.log_severity_level = _FATAL_ONLY
-    # Its threads must rest between runs, while torch's run the layers above the encoder.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+def thread_count() -> int:
+    """How many threads to use: as many as torch if the program has it, or else OMP_NUM_THREADS, or else every core."""
+    if torch := sys.modules.get("torch"):
+        return torch.get_num_threads()
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    if asked.isdecimal() and int(asked) > 0:
+        return int(asked)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class OnnxBackend(TorchBackend):
-    """Encodes with an int8 graph, and hands its states to the model's layers above the encoder.
+class Session:
+    """Runs a graph on the CPU, on the caller's thread and `threads - 1` of its own. Callers may overlap."""
 
-    Args:
-        model: The model that the graph was made from. It stays an ordinary one.
-        session: Runs the graph.
-        digest: Identifies the graph.
-    """
-
-    def __init__(self, model: SentiTracePreTrainedModel, session: onnxruntime.InferenceSession, digest: str) -> None:
-        super().__init__(model)
-        self.session = session
-        self.digest = digest
-        self.input_names = [argument.name for argument in session.get_inputs()]
+    def __init__(self, graph: Path | bytes, threads: int = 1) -> None:
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = _FATAL_ONLY
+        # Its threads must rest between runs, while another graph's work.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # Few batches have the same shape, so a plan of one's memory would not be used again.
+        options.enable_mem_pattern = False
+        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        self._inputs = [argument.name for argument in self._session.get_inputs()]
+        self._outputs = [argument.name for argument in self._session.get_outputs()]
 
     @property
-    def info(self) -> ModelInfo:
-        """The model's. Its identity differs, since int8 changes the answers a little."""
-        info = super().info
-        return replace(info, has_gradients=False, identity=f"{info.identity}-{self.digest}")
+    def metadata(self) -> Mapping[str, str]:
+        """The graph's notes."""
+        return self._session.get_modelmeta().custom_metadata_map
 
-    def encode(self, batch: WindowBatch) -> Sequence[torch.Tensor]:
-        """The embeddings, the middle layer and the last layer, which are all that the layers above them read."""
-        types = torch.zeros_like(batch.input_ids) if batch.token_type_ids is None else batch.token_type_ids
-        inputs = {"input_ids": batch.input_ids, "attention_mask": batch.attention_mask, "token_type_ids": types}
-        states = self.session.run(None, {name: inputs[name].numpy() for name in self.input_names})
-        return tuple(map(torch.from_numpy, states))
+    def __call__(self, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """The graph's outputs, by name, from those of the arrays that it reads."""
+        outputs = self._session.run(self._outputs, {name: arrays[name] for name in self._inputs})
+        return dict(zip(self._outputs, outputs, strict=True))

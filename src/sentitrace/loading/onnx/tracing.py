@@ -13,9 +13,8 @@ from transformers import PreTrainedModel
 from ...common.errors import InputError
 from ...modeling.modeling_base import SentiTracePreTrainedModel
 from ...modeling.window_batch import WindowBatch
+from . import STATES
 
-# All that the layers above the encoder read of it.
-OUTPUTS = ("embeddings", "middle_layer", "last_layer")
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 # A graph is one protobuf message, which holds 2 GiB.
 MAX_PARAMETERS = 500_000_000
@@ -59,7 +58,7 @@ def trace_encoder(model: SentiTracePreTrainedModel, example: Mapping[str, torch.
                 (),
                 kwargs={"inputs": inputs},
                 input_names=list(inputs),
-                output_names=OUTPUTS,
+                output_names=STATES,
                 dynamic_shapes={"inputs": {name: {0: "batch", 1: "tokens"} for name in inputs}},
                 verbose=False,
             )
