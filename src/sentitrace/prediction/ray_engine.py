@@ -5,18 +5,17 @@ A worker gets the very chunks that the local engine would, so it makes the same 
 
 import json
 import logging
+import os
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
-import torch
-
 from ..common.errors import InputError
 from ..extras import require
 from ..inference.explainer import Explainer
 from ..loading.choice import ModelChoice, find_device
-from ..loading.models import SHIPPED
+from ..loading.places import SHIPPED
 from .progress_file import as_lines
 from .ray_cluster import check_reachable, ray_cluster
 
@@ -30,7 +29,14 @@ class _Worker:
     """Loads its model on its first chunk, so that Ray reports a failure to load instead of starting it again."""
 
     def __init__(self, choice: ModelChoice, terms: Sequence[str], brief: bool, batch_size: int) -> None:
-        torch.set_num_threads(1)
+        self.users_errors: tuple[type[Exception], ...] = (InputError, OSError)
+        # The onnx backend reads this, and must not import torch.
+        os.environ["OMP_NUM_THREADS"] = "1"
+        if choice.backend == "torch":
+            import torch
+
+            torch.set_num_threads(1)
+            self.users_errors += (torch.OutOfMemoryError,)
         self.choice = choice
         self.terms = terms
         self.brief = brief
@@ -43,9 +49,16 @@ class _Worker:
             if self.explainer is None:
                 self.explainer = self.choice.load(self.batch_size)
             results = self.explainer(json.loads(row["texts"]), self.terms, brief=self.brief)
-        except (InputError, OSError, torch.OutOfMemoryError) as error:
+        except self.users_errors as error:
             return {"lines": b"", "error": repr(error)}
         return {"lines": as_lines(results), "error": ""}
+
+
+def _type_of(device: object) -> str:
+    """A bare index means the machine's accelerator, which only torch can name."""
+    if isinstance(device, int):
+        return find_device(device).type
+    return str(device).partition(":")[0]
 
 
 def _rounds(chunks: Iterable[list[str]]) -> Iterator[list[dict[str, str]]]:
@@ -97,14 +110,16 @@ class RayEngine:
     @property
     def _device_type(self) -> str | None:
         """The device that was asked for, without its index: Ray gives each worker a GPU of its own."""
-        return None if self.choice.device is None else torch.device(self.choice.device).type
+        return None if self.choice.device is None else _type_of(self.choice.device)
 
     def _uses_gpus(self, resources: Mapping[str, float]) -> bool:
+        if self.choice.backend != "torch":
+            return False
         if self._device_type is not None:
             return self._device_type != "cpu"
         # Ray counts GPUs that torch may not be built for. Only this machine's torch can be asked.
         is_usable = self.address is not None or find_device(None).type != "cpu"
-        return self.choice.backend == "torch" and resources.get("GPU", 0) > 0 and is_usable
+        return resources.get("GPU", 0) > 0 and is_usable
 
     def _plan(self, resources: Mapping[str, float], chunks: int) -> tuple[int, bool]:
         """The number of workers, and whether each has a GPU."""
