@@ -24,6 +24,7 @@ from sentitrace.corpora.tasks import load_task
 from sentitrace.inference.explainer import Explainer
 from sentitrace.inference.explanation import Explanation
 from sentitrace.loading.choice import ModelChoice
+from sentitrace.loading.onnx.session import thread_count
 
 from ..arguments import add_data, add_model
 from ..recording import record
@@ -87,9 +88,10 @@ class Tally:
 
 @contextmanager
 def serving(model: str) -> Iterator[Server]:
-    """The command, in a process of its own, on a free port and without a token."""
+    """The command, in a process of its own, on a free port, without a token, and with as many threads as here."""
     command = [sys.executable, "-m", "sentitrace", "serve", "--model", model, "--backend", "onnx", "--port", "0"]
     environment = {name: value for name, value in os.environ.items() if name != TOKEN_VARIABLE}
+    environment["OMP_NUM_THREADS"] = str(thread_count())
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:
             assert process.stdout
