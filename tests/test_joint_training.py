@@ -12,10 +12,12 @@ import sentitrace
 from sentitrace import TreeCollator, read_penn, write_penn
 from sentitrace.common.label_values import SENTIMENT_LABELS
 from sentitrace.corpora.examples import Example
+from sentitrace.corpora.marked_texts import Mark, MarkedText
 from sentitrace.modeling.losses import SIDE_TARGETS, class_losses
 from sentitrace.training import augmentation
 from sentitrace.training.augmentation import VaryingCollator, toggle_stop
-from sentitrace.training.rows import RowMaker
+from sentitrace.training.heads.opinions import mark_windows
+from sentitrace.training.rows import RowMaker, with_opinions
 
 VALUES = [-1, -0.5, 0, 0.5, 1]
 NAMES = dict(zip("01234", SENTIMENT_LABELS, strict=True))
@@ -77,6 +79,18 @@ def test_a_text_gains_or_loses_its_stop():
 @pytest.fixture(scope="module")
 def make_row(encoder, processor):
     return RowMaker(processor, make_model("sentibert", encoder()).config)
+
+
+def test_a_text_that_is_labelled_and_marked_is_one_row_unless_it_has_several_windows(make_row):
+    long = "good. " * 50
+    rows = [make_row(Example(text, "positive", "")) for text in ("good film", "fun", long)]
+    marks = (Mark(None, (0, 4), "positive"),)
+    windows = mark_windows(make_row.reader, [MarkedText(text, marks) for text in ("good film", "good fun", long)], [])
+    assert len(windows) > 3
+    both, labelled, whole, *marked = with_opinions(rows, windows)
+    assert (both["label"], both["opinion_targets"], both["example"]) == (3, [[0, 1, 0, 0, 2, -100]], None)
+    assert [labelled, whole] == rows[1:]
+    assert [row["label"] for row in marked] == [None] * (len(windows) - 1)
 
 
 def test_joined_sentences_keep_their_own_labels(make_row, monkeypatch):

@@ -21,9 +21,22 @@ SIDE_LABELS = {side: f" any {side}" for side in SIDE_TARGETS}
 Row = Mapping[str, Any]
 
 
-def opinion_row(marked: MarkedWindow) -> Row:
-    """The row of a window that teaches opinions, and has no label."""
-    return {**marked.window.features(), "opinion_targets": marked.opinion_targets, "label": None, "example": None}
+def with_opinions(rows: Sequence[Row], marked_windows: Sequence[MarkedWindow]) -> list[Row]:
+    """The rows, and one for each marked window. A text that is both labelled and marked gets one row for both.
+
+    A row with opinions has no "example", since varying its text would move the marked words.
+    """
+    joined = list(rows)
+    places = {row["example"].text: index for index, row in enumerate(rows) if "node_spans" not in row}
+    for marked in marked_windows:
+        features = marked.window.features()
+        opinions = {"opinion_targets": marked.opinion_targets, "example": None}
+        place = places.pop(marked.window.text, None)
+        if place is not None and rows[place]["input_ids"] == features["input_ids"]:
+            joined[place] = {**rows[place], **opinions}
+        else:
+            joined.append({**features, **opinions, "label": None})
+    return joined
 
 
 def _letters(text: str) -> str:

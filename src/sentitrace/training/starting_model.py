@@ -22,7 +22,7 @@ from .static_encoder import static_encoder
 logger = logging.getLogger(__name__)
 
 # "Ġ" and "▁" are how tokenizers write a space.
-_STOP_TOKEN = re.compile(r"[Ġ▁]?(?:[.。]|[!?！？]+)[\"')]?")
+_STOP_TOKEN = re.compile(r"[Ġ▁]?(?:[.。।]|[!?！？؟]+)[\"')]?")
 _FIXED_BY_TRAINING = ("attention_temperature", "head_size")
 # By --model_type; only these go with word vectors.
 _PAPER_ON_VECTORS: dict[str, Settings] = {

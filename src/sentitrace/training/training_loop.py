@@ -23,7 +23,7 @@ from .lora import add_lora, merge_lora
 from .options import Options, blaming_options
 from .outputs import report, save_model
 from .resuming import checkpoint_to_resume
-from .rows import Row, RowMaker, opinion_row
+from .rows import Row, RowMaker, with_opinions
 from .run_arguments import RunArguments
 from .run_data import RunData
 from .run_model import LoraFactors, RunModel
@@ -45,7 +45,7 @@ def train_model(options: Options, start: RunModel, data: RunData) -> RunModel:
     marked = [] if run.fit_opinions else data.marked
     if marked:
         prepare_head(start.model, marked)
-        rows += map(opinion_row, mark_windows(make_row.reader, marked, config.topics))
+        rows = with_opinions(rows, mark_windows(make_row.reader, marked, config.topics))
     collator = _collator(run, make_row, opinion_words)
     if config.has_trees:
         _check_trees(start, make_row.reader, data, rows)

@@ -29,6 +29,8 @@ _RAREST_TOPIC = 1 / 2000
 _NO_OPINION = [0, 0, 0, 0, IGNORED, IGNORED]
 # A head that has learned already takes smaller steps, so that a few hundred texts do not undo it.
 _NEW_RATE, _LEARNED_RATE = 2.5e-3, 5e-4
+# This many texts can teach a head anew.
+_MANY_TEXTS = 10_000
 _STEPS, _MOST_EPOCHS = 3800, 40
 
 
@@ -136,7 +138,7 @@ def fit_opinions(
     """Fit the opinion head, and nothing else. Returns the figures of the fit."""
     check_marked_texts(texts)
     torch.manual_seed(seed)
-    rate = _NEW_RATE if model.opinion_head is None else _LEARNED_RATE
+    rate = _NEW_RATE if model.opinion_head is None or len(texts) >= _MANY_TEXTS else _LEARNED_RATE
     prepare_head(model.eval(), texts)
     head = model.opinion_head
     assert head is not None
