@@ -15,7 +15,7 @@ import random
 import re
 import tomllib
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from functools import cache
 from itertools import pairwise
@@ -63,6 +63,11 @@ def parse_markup(line: str) -> MarkedText:
             Mark(target, span, _SIDES[match["side"]], topic) for target, topic in zip(linked, topics, strict=True)
         ]
     return MarkedText(text + line[end:], tuple(marks))
+
+
+def without_markup(line: str) -> str:
+    """The text alone, of any part of a written review."""
+    return _MARKUP.sub(lambda match: match["target"] or match["expression"], line)
 
 
 def written_texts() -> Iterator[MarkedText]:
@@ -115,6 +120,16 @@ def spaced_out(marked: MarkedText) -> MarkedText:
     return MarkedText(text, tuple(marks))
 
 
+def write_marked(texts: Iterable[MarkedText], out: Path) -> None:
+    """Save as the JSON Lines that training reads."""
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with out.open("w", encoding="utf-8") as file:
+        for marked in map(under_headings, texts):
+            if random.Random(f"{SEED} {marked.text}").random() < SPACED_SHARE and "<" not in marked.text:
+                marked = spaced_out(marked)
+            file.write(json.dumps({"text": marked.text, "opinions": list(map(asdict, marked.marks))}) + "\n")
+
+
 def prepare_opinions(data: Path, out: Path) -> None:
     """Write all the sources as one file."""
     texts = [
@@ -123,12 +138,7 @@ def prepare_opinions(data: Path, out: Path) -> None:
         *labelled_texts(data),
         *written_texts(),
     ]
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with out.open("w", encoding="utf-8") as file:
-        for marked in map(under_headings, texts):
-            if random.Random(f"{SEED} {marked.text}").random() < SPACED_SHARE and "<" not in marked.text:
-                marked = spaced_out(marked)
-            file.write(json.dumps({"text": marked.text, "opinions": list(map(asdict, marked.marks))}) + "\n")
+    write_marked(texts, out)
 
 
 if __name__ == "__main__":

@@ -27,6 +27,12 @@ SIDES = {"+": "positive", "-": "negative", "=": "neutral"}
 LINES_SHARE = 0.08
 # A shorter survey answer, such as "Nothing", has its stars from the question, which the model never sees.
 FEWEST_SURVEY_WORDS = 5
+FOR_TEACHER = {
+    "domains/dynasent_r1_unlabelled.jsonl": 12_000,
+    "domains/pros_cons.jsonl": 1000,
+    "opinions/dmaste_train.jsonl": 600,
+    "reviews/clothing.jsonl": 300,
+}
 FOR_EFFECTS = {
     "written_reviews": 330,
     "cebab": 300,
@@ -169,12 +175,12 @@ def write_public(data: Path) -> None:
     write("survey", balanced([item for item in telling if not is_held_out(item.text)], 550))
 
 
-def write_for_effects() -> None:
-    """Write a seeded sample of the training reviews and sentences, on which effects are fitted."""
+def write_sample(name: str, counts: Mapping[Path, int]) -> None:
+    """Write a seeded sample of each file's texts, without their labels."""
     draws = random.Random(SEED)
-    with (OUT / "for_effects.jsonl").open("w", encoding="utf-8") as file:
-        for name, count in FOR_EFFECTS.items():
-            for row in draws.sample(_rows(OUT / f"{name}.jsonl"), count):
+    with (OUT / f"{name}.jsonl").open("w", encoding="utf-8") as file:
+        for path, count in counts.items():
+            for row in draws.sample(_rows(path), count):
                 file.write(json.dumps({"text": row["text"]}) + "\n")
 
 
@@ -183,7 +189,8 @@ def prepare_reviews(data: Path) -> None:
     OUT.mkdir(parents=True, exist_ok=True)
     write_public(data)
     write_written(data)
-    write_for_effects()
+    write_sample("for_teacher", {data / file: count for file, count in FOR_TEACHER.items()})
+    write_sample("for_effects", {OUT / f"{name}.jsonl": count for name, count in FOR_EFFECTS.items()})
 
 
 if __name__ == "__main__":

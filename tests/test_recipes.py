@@ -1,5 +1,6 @@
 """The written texts that the shipped models learn from."""
 
+import prepare_languages
 from hypothesis import given
 from hypothesis import strategies as st
 from prepare_opinions import parse_markup, spaced_out, written_texts
@@ -43,6 +44,19 @@ def test_a_written_review_gives_its_text_class_and_sentences():
 def test_every_written_line_can_be_read():
     assert len({parse_review(line).label for line in written_lines("reviews")}) == 5
     assert len({parse_sided(line)[1] for line in written_lines("sentences")}) == 3
+
+
+def test_a_line_in_a_script_without_spaces_gains_none():
+    written = prepare_languages.parse_line("2 | + [a 房间]{a+ 敞亮|room}。 | - {- 太吵|noise}", "zh")
+    sentences = (("房间敞亮。", "positive"), ("太吵", "negative"))
+    assert written.labelled == Text("房间敞亮。太吵", "negative", sentences)
+    assert written.marked.marks == (Mark((0, 2), (2, 4), "positive", "room"), Mark(None, (5, 7), "negative", "noise"))
+
+
+def test_no_markup_is_left_in_another_language():
+    texts = [written.labelled.text for written in prepare_languages.written_texts()]
+    assert len(texts) > 5000
+    assert [text for text in texts if set(text) & set("[]{}|")] == []
 
 
 def test_balancing_caps_each_label_and_drops_repeats():
