@@ -15,19 +15,31 @@ from .backend import Backend, WindowOutput
 
 DEFAULT_BATCH_SIZE = 32
 _TEXTS_AT_ONCE = 2048
+# On a CPU, one more batch costs about as much as this many tokens. On a GPU, padding is cheap and batches are not.
+_TOKENS_FOR_A_BATCH = 32
 
 
-def plan_batches(windows: Sequence[Window], batch_size: int, batch_tokens: int | None) -> Iterator[list[int]]:
-    """Indices of windows of similar length: at most `batch_size` and, but for a lone one, `batch_tokens` padded."""
+def plan_batches(
+    windows: Sequence[Window], batch_size: int, batch_tokens: int | None, most_padding: float = math.inf
+) -> Iterator[list[int]]:
+    """Indices of windows of similar length.
+
+    A batch has at most `batch_size` windows and, but for a lone one, `batch_tokens` tokens once it is padded. At most
+    `most_padding` of those are padding.
+    """
     lengths = [(len(window.input_ids), len(window.words)) for window in windows]
     batch: list[int] = []
+    real_tokens = 0
     for index in sorted(range(len(windows)), key=lengths.__getitem__):
-        padded_tokens = (len(batch) + 1) * len(windows[index].input_ids)
-        is_too_large = batch_tokens is not None and padded_tokens > batch_tokens
-        if batch and (len(batch) == batch_size or is_too_large):
+        length = len(windows[index].input_ids)
+        is_too_large = batch_tokens is not None and (len(batch) + 1) * length > batch_tokens
+        is_too_uneven = len(batch) * length - real_tokens > most_padding
+        if batch and (len(batch) == batch_size or is_too_large or is_too_uneven):
             yield batch
             batch = []
+            real_tokens = 0
         batch.append(index)
+        real_tokens += length
     if batch:
         yield batch
 
@@ -124,7 +136,8 @@ class Predictor:
         lanes = self.info.batches_at_once
         # Even a few windows make a batch for each lane.
         batch_size = min(self.batch_size, math.ceil(len(windows) / lanes))
-        batches = list(plan_batches(windows, batch_size, self.info.batch_tokens))
+        most_padding = math.inf if self.info.batch_tokens is None else _TOKENS_FOR_A_BATCH
+        batches = list(plan_batches(windows, batch_size, self.info.batch_tokens, most_padding))
         for indices, outputs in zip(batches, _run_ahead(run_batch, batches, lanes), strict=True):
             yield from zip(indices, outputs, strict=True)
 

@@ -210,6 +210,8 @@ def test_batches_keep_to_their_size_and_their_tokens():
     windows = [Window(text="", words=[], input_ids=[0] * length, word_spans=[], sentence_ids=[]) for length in lengths]
     batches = [[lengths[index] for index in batch] for batch in plan_batches(windows, 4, 24)]
     assert batches == [[3, 3, 3, 4], [4, 8], [9], [30], [50]]
+    batches = [[lengths[index] for index in batch] for batch in plan_batches(windows, 9, None, most_padding=5)]
+    assert batches == [[3, 3, 3, 4, 4], [8, 9], [30], [50]]
 
 
 @pytest.mark.parametrize("terms", [[], ["soup"]])

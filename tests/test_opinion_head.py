@@ -156,11 +156,11 @@ def test_spans_are_whole_words_in_the_order_of_the_text(eager, pieces):
 
 
 def test_opinions_take_no_further_encoder_pass_and_ignore_the_batch(eager):
-    passes = []
-    hook = eager.model.encoder.register_forward_hook(lambda *_: passes.append(1))
+    rows = []
+    hook = eager.model.encoder.register_forward_hook(lambda _, __, output: rows.extend(output.last_hidden_state))
     together = eager(TEXTS)
     hook.remove()
-    assert len(passes) == 1
+    assert len(rows) == len(TEXTS)
     assert any(result.opinions for result in together)
     for result in together:
         for opinion, alone in zip(result.opinions, eager(result.text).opinions, strict=True):
