@@ -99,7 +99,7 @@ def _topic(
         logits = logits + _mean(output.target_topics, target)
     heading = GENERAL_TOPIC
     if topics:
-        best = logits[:-1].argmax()
+        best = int(logits[:-1].argmax())
         heading = topics[best]
         if only_headings or logits[-1] + math.log(_UNNAMED_MATTER) < logits[best]:
             return heading

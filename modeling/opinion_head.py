@@ -45,7 +45,7 @@ class OpinionLogits:
     target_topics: torch.Tensor
 
 
-class _TwoWayLstm(nn.Module):
+class TwoWayLstm(nn.Module):
     """A bidirectional LSTM that padding does not reach. Packing the rows would take several times as long."""
 
     def __init__(self, size: int) -> None:
@@ -56,6 +56,7 @@ class _TwoWayLstm(nn.Module):
         self.dropout = nn.Dropout(_DROPOUT)
 
     def forward(self, words: torch.Tensor, word_mask: torch.Tensor) -> torch.Tensor:
+        """The words, each with its context added."""
         positions = torch.arange(words.shape[1], device=words.device)
         mirrored = word_mask.sum(-1, keepdim=True) - 1 - positions
         rightward, _ = self.rightward(words)
@@ -64,7 +65,7 @@ class _TwoWayLstm(nn.Module):
         return self.norm(words + self.dropout(context))
 
 
-class _Linker(nn.Module):
+class Linker(nn.Module):
     """Scores each word as the target of each other, by what they are and by how far apart they stand."""
 
     def __init__(self, size: int) -> None:
@@ -76,6 +77,7 @@ class _Linker(nn.Module):
         self.sentence_distance = nn.Linear(size, 2 * _SENTENCE_REACH + 1)
 
     def forward(self, words: torch.Tensor, word_mask: torch.Tensor, sentence_ids: torch.Tensor) -> torch.Tensor:
+        """The logits, rows × words × (1 + words); the first is for no target."""
         keys = self.key(words)
         scores = self.query(words) @ keys.mT / keys.shape[-1] ** 0.5
         positions = torch.arange(words.shape[1], device=words.device).expand_as(sentence_ids)
@@ -96,9 +98,9 @@ class OpinionHead(FittedHead):
         super().__init__()
         size = config.opinion_head_size
         self.word = nn.Linear(3 * config.text_config.hidden_size, size)
-        self.contexts = nn.ModuleList(_TwoWayLstm(size) for _ in range(2))
+        self.contexts = nn.ModuleList(TwoWayLstm(size) for _ in range(2))
         self.tags = nn.Linear(size, 2 * TAGS)
-        self.linker = _Linker(size)
+        self.linker = Linker(size)
         self.opinion = nn.Linear(3 * size, size)
         self.sides = nn.Linear(size, len(SIDES))
         self.expression_topics = nn.Linear(size, len(config.topics) + 1)

@@ -70,7 +70,8 @@ class Manifest:
         stored = json.loads(path.read_bytes())
         if stored["version"] != VERSION:
             raise ValueError(f"it has version {stored['version']}, and this sentitrace runs version {VERSION}")
-        info = {name: tuple(value) if isinstance(value, list) else value for name, value in stored["info"].items()}
+        info = stored["info"]
+        info |= {name: tuple(value) for name, value in info.items() if isinstance(value, list)}
         info["notices"] = tuple(Notice(**notice) for notice in info["notices"])
         return cls(
             sources=stored["sources"],

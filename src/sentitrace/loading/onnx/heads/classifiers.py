@@ -1,6 +1,7 @@
 """From the encoder's last layer to a window's probabilities, for each kind of model."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import onnx
 
@@ -100,7 +101,8 @@ def _tracenet(graph: Graph, model: TraceNetForSequenceClassification) -> dict[st
     projected = [linear(tokens, projection) for projection in tracer.projections]
     weights = mask / mask.sum(-1)
     states, item_weights = [], []
-    for layer, (attention, scale) in enumerate(zip(tracer.attentions, tracer.scales(), strict=True)):
+    for layer, scale in enumerate(tracer.scales()):
+        attention = cast(AdditiveAttention, tracer.attentions[layer])
         items = projected[layer]
         state = masked(_attend(attention, weights @ items, items), mask).softmax() @ items
         items = projected[layer + 1]

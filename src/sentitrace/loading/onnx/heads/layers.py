@@ -9,9 +9,9 @@ _SELU_SCALE, _SELU_DEPTH = 1.0507009873554805, 1.7580993408473766
 _FORBIDDEN = 1e30
 
 
-def linear(value: Value, layer: nn.Linear) -> Value:
-    """A linear layer."""
-    product = value @ layer.weight.T
+def linear(value: Value, layer: nn.Module) -> Value:
+    """An `nn.Linear`, which may have come out of a container of any modules."""
+    product = value @ layer.get_parameter("weight").T
     return product if layer.bias is None else product + layer.bias
 
 
@@ -21,8 +21,8 @@ def linear_with_text(words: Value, text: Value, layer: nn.Linear, text_size: int
     return (words @ weight[:-text_size] + layer.bias) + text @ weight[-text_size:]
 
 
-def layer_norm(value: Value, layer: nn.LayerNorm) -> Value:
-    """A layer norm."""
+def layer_norm(value: Value, layer: nn.Module) -> Value:
+    """An `nn.LayerNorm`, likewise."""
     return value.then("LayerNormalization", layer.weight, layer.bias, epsilon=layer.eps)
 
 

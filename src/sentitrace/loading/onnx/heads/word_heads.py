@@ -1,5 +1,7 @@
 """The effect head and the opinion head. `word_mask` is rows × 1 × words."""
 
+from typing import cast
+
 import onnx
 import torch
 from onnx import TensorProto
@@ -8,7 +10,7 @@ from torch import nn
 from ....inference.backend import ModelInfo
 from ....modeling.effect_head import LEAST_SHARE, EffectHead
 from ....modeling.modeling_base import SentiTracePreTrainedModel
-from ....modeling.opinion_head import TAGS, OpinionHead
+from ....modeling.opinion_head import TAGS, Linker, OpinionHead, TwoWayLstm
 from .. import STATES
 from .layers import gelu, layer_norm, linear, linear_with_text, masked, span_mean, span_widths, word_means
 from .parser import SHARED_MEANS
@@ -24,9 +26,9 @@ def word_heads_graph(model: SentiTracePreTrainedModel, info: ModelInfo) -> onnx.
     states = concatenate(*(layer_norm(layer, plain_norm) for layer in means))
     word_mask = span_widths(graph["word_spans"]).compare("Greater", 0).turned()
     outputs = {}
-    if info.has_effects:
+    if model.effect_head is not None and info.has_effects:
         outputs["effects"] = _effects(model.effect_head, states, graph["probabilities"].unsqueeze(1), word_mask)
-    if info.has_opinions:
+    if model.opinion_head is not None and info.has_opinions:
         outputs |= _opinions(model.opinion_head, states, word_mask, graph["sentence_ids"])
     return graph.giving(outputs)
 
@@ -57,7 +59,7 @@ def _lstm(layer: nn.LSTM, by_step: Value, lengths: Value, direction: str) -> Val
     return by_step.then("LSTM", *weights, lengths, hidden_size=layer.hidden_size, direction=direction)
 
 
-def _in_context(context: nn.Module, words: Value, lengths: Value) -> Value:
+def _in_context(context: TwoWayLstm, words: Value, lengths: Value) -> Value:
     by_step = words.then("Transpose", perm=[1, 0, 2])
     rightward = _lstm(context.rightward, by_step, lengths, "forward")
     leftward = _lstm(context.leftward, by_step, lengths, "reverse")
@@ -72,7 +74,7 @@ def _distance_scores(layer: nn.Linear, words: Value, places: Value) -> Value:
     return linear(words, layer).then("GatherElements", distances, axis=2)
 
 
-def _links(linker: nn.Module, words: Value, word_mask: Value, sentence_ids: Value) -> Value:
+def _links(linker: Linker, words: Value, word_mask: Value, sentence_ids: Value) -> Value:
     scores = linear(words, linker.query) @ linear(words, linker.key).turned() / linker.key.out_features**0.5
     positions = words.positions().then("Expand", sentence_ids.then("Shape"))
     scores = scores + _distance_scores(linker.word_distance, words, positions)
@@ -85,7 +87,7 @@ def _opinions(head: OpinionHead, states: Value, word_mask: Value, sentence_ids: 
     alone = gelu(linear(states, head.word))
     words = alone
     for context in head.contexts:
-        words = _in_context(context, words, lengths)
+        words = _in_context(cast(TwoWayLstm, context), words, lengths)
     tags = linear(words, head.tags)
     links = _links(head.linker, words, word_mask, sentence_ids)
     with_targets = concatenate(words, links.part(1) @ words)
