@@ -43,6 +43,13 @@ def stock(name: str, batch_size: int = 32) -> Contestant:
     return lambda texts: list(map(polarity, classify(texts, batch_size=batch_size)))
 
 
+def quantized(name: str, batch_size: int = 32) -> Contestant:
+    """The same classifier in ONNX Runtime's own int8."""
+    from .stock_int8 import stock_int8
+
+    return stock_int8(name, batch_size)
+
+
 def ours(name: str, backend: str) -> Contestant:
     """The whole explanation."""
     import sentitrace
@@ -83,9 +90,14 @@ def shap() -> Contestant:
 
 
 STOCK = {"roberta-base": ROBERTA, "minilm": MINILM, "default": DEFAULT_SENTIMENT_MODEL}
+# Each takes a batch size.
+PEERS: dict[str, Callable[..., Contestant]] = {
+    **{f"pipeline {short}": partial(stock, name) for short, name in STOCK.items()},
+    **{f"int8 {short}": partial(quantized, STOCK[short]) for short in ("roberta-base", "default")},
+}
 EXPLAINERS: dict[str, Callable[[], Contestant]] = {"integrated gradients": integrated_gradients, "shap": shap}
 CLASSIFIERS: dict[str, Callable[[], Contestant]] = {
-    **{f"pipeline {short}": partial(stock, name) for short, name in STOCK.items()},
+    **PEERS,
     **{f"{name} {backend}": partial(ours, name, backend) for name, backend in product(SHIPPED, ("torch", "onnx"))},
     "vader": vader,
 }

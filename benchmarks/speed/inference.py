@@ -5,6 +5,7 @@ large file would give it.
 """
 
 import argparse
+import gc
 import json
 import random
 import subprocess
@@ -16,38 +17,21 @@ from itertools import chain
 from pathlib import Path
 from statistics import fmean, median
 
-from transformers import AutoTokenizer
-
-from sentitrace.corpora.tasks import load_task
-
 from ..arguments import add_data
 from ..recording import record
-from ..yelp import RAW_FILE, read_reviews
 from . import RESULTS, contestants
-from .contestants import CLASSIFIERS, EXPLAINERS, ROBERTA, STOCK, Contestant, stock
+from .contestants import CLASSIFIERS, PEERS, Contestant
+from .corpora import Sample, read_corpora, spaced_rounds
 
 SEED = 42
 ROUND_SIZES = {"sst": 32, "yelp": 4}
-# The stock pipeline runs at each, and its best counts.
+# A peer runs at each, and its best counts.
 BATCH_SIZES = {"sst": (8, 32), "yelp": (1, 4)}
-# The slow explainers get one text from each of these places in the order of length.
-EXPLAINED = {"sst": (0.25, 0.5), "yelp": (0.15,)}
-REFERENCE = "sentibert-roberta torch"
-UNTRAINED = ("pipeline roberta-base", "pipeline minilm")
+UNTRAINED = ("pipeline roberta-base", "pipeline minilm", "int8 roberta-base")
 LATENCY_TEXTS = 15
 COLD_START_TEXTS = 33
-_SIDES_OF_LABELS = {"very negative": -1, "negative": -1, "neutral": 0, "positive": 1, "very positive": 1}
-_SIDES_OF_STARS = {1: -1, 2: -1, 3: 0, 4: 1, 5: 1}
 
 Contestants = Mapping[str, Contestant]
-
-
-@dataclass(frozen=True)
-class Sample:
-    """A text, and its side: -1, 0 or 1."""
-
-    text: str
-    side: int
 
 
 @dataclass
@@ -68,19 +52,6 @@ class Tally:
                 self.right.append(polarity * sample.side > 0)
 
 
-def _corpora(data: Path) -> dict[str, list[Sample]]:
-    """Each corpus, shortest text first."""
-    sentences = load_task("sst5", data / "sst", ["test"]).splits["test"]
-    corpora = {
-        "sst": [Sample(example.text, _SIDES_OF_LABELS[str(example.label)]) for example in sentences],
-        "yelp": [Sample(review.text, _SIDES_OF_STARS[review.stars]) for review in read_reviews(data, RAW_FILE)],
-    }
-    tokenizer = AutoTokenizer.from_pretrained(ROBERTA)
-    for samples in corpora.values():
-        samples.sort(key=lambda sample: len(tokenizer.tokenize(sample.text)))
-    return corpora
-
-
 def _race(entrants: Contestants, rounds: list[list[Sample]]) -> dict[str, Tally]:
     """Each round draws its order of turns."""
     tallies = {name: Tally() for name in entrants}
@@ -91,17 +62,12 @@ def _race(entrants: Contestants, rounds: list[list[Sample]]) -> dict[str, Tally]
     return tallies
 
 
-def _spaced_rounds(samples: list[Sample], size: int, count: int) -> list[list[Sample]]:
-    starts = [int((index + 0.5) * len(samples) / count - size / 2) for index in range(count)]
-    return [samples[start : start + size] for start in starts]
-
-
 def _at_each_batch_size(classifiers: Contestants, corpus: str) -> Contestants:
-    """The classifiers, with each stock pipeline entered once for each batch size, as "NAME/SIZE"."""
-    entrants = {name: contestant for name, contestant in classifiers.items() if not name.startswith("pipeline")}
-    for short_name, model in STOCK.items():
+    """The classifiers, with each peer entered once for each batch size, as "NAME/SIZE"."""
+    entrants = {name: contestant for name, contestant in classifiers.items() if name not in PEERS}
+    for name, make in PEERS.items():
         for batch_size in BATCH_SIZES[corpus]:
-            entrants[f"pipeline {short_name}/{batch_size}"] = stock(model, batch_size)
+            entrants[f"{name}/{batch_size}"] = make(batch_size)
     return entrants
 
 
@@ -121,19 +87,12 @@ def _best_entry(name: str, tallies: Mapping[str, Tally], texts: int) -> dict[str
 
 
 def _throughput(classifiers: Contestants, corpus: str, samples: list[Sample], count: int) -> dict[str, object]:
-    rounds = _spaced_rounds(samples, ROUND_SIZES[corpus], count)
+    rounds = spaced_rounds(samples, ROUND_SIZES[corpus], count)
     tallies = _race(_at_each_batch_size(classifiers, corpus), rounds)
     timed = list(chain.from_iterable(rounds))
     polar = [sample for sample in timed if sample.side != 0]
     figures = {name: _best_entry(name, tallies, len(timed)) for name in classifiers}
     return {"texts": len(timed), "polar": len(polar), "by": figures}
-
-
-def _explaining_seconds(explainers: Contestants, corpus: str, samples: list[Sample]) -> dict[str, float]:
-    """Seconds for one text, alone."""
-    chosen = [samples[int(place * len(samples))] for place in EXPLAINED[corpus]]
-    tallies = _race(explainers, [[sample] for sample in chosen])
-    return {name: fmean(tally.seconds) for name, tally in tallies.items()}
 
 
 def _cold_start(name: str, texts: list[str]) -> dict[str, float]:
@@ -166,18 +125,18 @@ def main() -> None:
     """Load every contestant once before the cold starts, which fills the caches."""
     parser = argparse.ArgumentParser(description=__doc__)
     add_data(parser)
-    parser.add_argument("--rounds", type=int, default=10)
+    parser.add_argument("--rounds", type=int, default=6)
     arguments = parser.parse_args()
-    corpora = _corpora(arguments.data)
+    corpora = read_corpora(arguments.data)
     classifiers = {name: make() for name, make in CLASSIFIERS.items()}
-    explainers = {name: make() for name, make in EXPLAINERS.items()}
-    explainers[REFERENCE] = classifiers[REFERENCE]
-    for contestant in (classifiers | explainers).values():
+    for contestant in classifiers.values():
         contestant(["Warm up."])
+    # The contestants' libraries hold millions of objects, which a full collection would search on one's time.
+    gc.freeze()
     results = {
+        "has_vnni": "vnni" in Path("/proc/cpuinfo").read_text(),
         "one_text": _one_text(classifiers, corpora["sst"]),
         "throughput": {name: _throughput(classifiers, name, corpora[name], arguments.rounds) for name in corpora},
-        "explainers": {name: _explaining_seconds(explainers, name, corpora[name]) for name in corpora},
     }
     record(RESULTS, "speed", SEED, results)
 

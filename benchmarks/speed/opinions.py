@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sentitrace.corpora.marked_texts import read_marked_texts
 from sentitrace.inference.explainer import Explainer
-from sentitrace.loading.choice import BACKENDS, ModelChoice
+from sentitrace.loading.choice import ModelChoice
 
 from ..arguments import add_data, add_model
 from ..recording import record
@@ -33,7 +33,7 @@ def added_share(explainer: Explainer, texts: Sequence[str]) -> float:
 
 
 def main() -> None:
-    """Time a model on each backend."""
+    """Time a model on torch. On ONNX, one graph holds both the opinion head and the effect head."""
     parser = argparse.ArgumentParser(description=__doc__)
     add_model(parser)
     add_data(parser)
@@ -44,10 +44,8 @@ def main() -> None:
         "sentences": [sentence.text for sentence in marked[:SENTENCES]],
         "reviews": [review.text for review in reviews[:REVIEWS]],
     }
-    results = {}
-    for backend in BACKENDS:
-        explainer = ModelChoice(arguments.model, "cpu", backend).load()
-        results[backend] = {kind: added_share(explainer, texts) for kind, texts in kinds.items()}
+    explainer = ModelChoice(arguments.model, "cpu").load()
+    results = {"torch": {kind: added_share(explainer, texts) for kind, texts in kinds.items()}}
     record(RESULTS, f"opinions-{Path(arguments.model).name}", None, results)
 
 

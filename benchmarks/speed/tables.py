@@ -11,8 +11,18 @@ _PEER_TITLES = {
     "pipeline roberta-base": "Stock pipeline, roberta-base",
     "pipeline minilm": "Stock pipeline, MiniLM",
     "pipeline default": "Stock pipeline, its default model",
+    "int8 roberta-base": "ONNX Runtime's int8 of stock roberta-base",
+    "int8 default": "ONNX Runtime's int8 of the default model",
     "vader": "VADER",
 }
+
+
+_SAME_ENCODER = {
+    "sentibert-roberta": "pipeline roberta-base",
+    "tracenet-roberta": "pipeline roberta-base",
+    "sentibert-mini": "pipeline minilm",
+}
+_CORPORA = {"sst": "Sentences", "yelp": "Reviews"}
 
 
 def _title(contestant: str) -> str:
@@ -26,9 +36,40 @@ def _ratios(field: Recorded, contestant: str) -> list[str]:
     """A model's speed over the stock pipeline's, on the same encoder and on its default one. Blank for a peer."""
     if contestant in _PEER_TITLES:
         return ["", ""]
-    same_encoder = "pipeline minilm" if "mini" in contestant else "pipeline roberta-base"
-    speed = field[f"{contestant}/texts_per_second"]
-    return [decimal(speed / field[f"{peer}/texts_per_second"]) for peer in (same_encoder, "pipeline default")]
+    peers = _SAME_ENCODER.get(contestant.split()[0]), "pipeline default"
+    return [decimal(_speed_ratio(field, contestant, peer)) if peer else "" for peer in peers]
+
+
+def _speed_ratio(field: Recorded, contestant: str, peer: str) -> float | None:
+    speed, peer_speed = (field.get(f"{name}/texts_per_second") for name in (contestant, peer))
+    return speed / peer_speed if speed and peer_speed else None
+
+
+def _summary() -> Rows:
+    result = Recorded.load(RESULTS, "speed")
+    races = [
+        ("sentibert-roberta onnx", "pipeline roberta-base"),
+        ("sentibert-mini onnx", "pipeline default"),
+        ("sentibert-roberta torch", "pipeline roberta-base"),
+        ("sentibert-roberta onnx", "int8 roberta-base"),
+    ]
+    processor = "with" if result.get("has_vnni") else "without"
+    rows = [[f"Times as fast, {processor} VNNI", "Against", *_CORPORA.values(), "First answer"]]
+    for ours, peer in races:
+        if result.part(f"one_text/{peer}"):
+            speeds = [decimal(_speed_ratio(result.part(f"throughput/{corpus}/by"), ours, peer)) for corpus in _CORPORA]
+            start, peer_start = (result[f"one_text/{name}/seconds_to_first_answer"] for name in (ours, peer))
+            rows.append([_title(ours), _title(peer), *speeds, decimal(peer_start / start)])
+    return rows
+
+
+def _shares() -> Rows:
+    rows = [["Share of the time, %", "", "The encoder", "The heads' graphs", "Our own code"]]
+    for model in SHIPPED:
+        for corpus, shares in Recorded.load(RESULTS, f"shares-{model}").parts().items():
+            cells = [percent(shares[part]) for part in ("encoder", "heads", "own_code")]
+            rows.append([code(model), _CORPORA[corpus], *cells])
+    return rows
 
 
 def _throughput(corpus: str) -> Rows:
@@ -52,7 +93,7 @@ def _one_text() -> Rows:
 def _explainers() -> Rows:
     rows = [["Seconds a text", "`sentibert-roberta`, torch", "Integrated gradients", "SHAP"]]
     for corpus, title in {"sst": "SST", "yelp": "Yelp"}.items():
-        if seconds := Recorded.load(RESULTS, "speed").part(f"explainers/{corpus}"):
+        if seconds := Recorded.load(RESULTS, "explainers").part(corpus):
             ours = seconds["sentibert-roberta torch"]
             peers = [f"{seconds[peer]:.1f} ({seconds[peer] / ours:.0f}×)" for peer in ("integrated gradients", "shap")]
             rows.append([title, decimal(ours), *peers])
@@ -63,16 +104,17 @@ def _int8() -> Rows:
     measures: dict[str, tuple[str, Callable[[float | None], str]]] = {
         "SST-5, torch": ("torch/accuracy", percent),
         "SST-5, onnx": ("onnx/accuracy", percent),
-        "SST-phrase, torch": ("torch/phrase_accuracy", percent),
-        "SST-phrase, onnx": ("onnx/phrase_accuracy", percent),
-        "Same `sentiment` on both, %": ("onnx_against_torch/same_sentiment", percent),
-        "Mean gap in polarity": ("onnx_against_torch/mean_polarity_gap", partial(decimal, digits=3)),
+        "Same `sentiment` on sentences, %": ("onnx_against_torch/same_sentiment", percent),
+        "Same `sentiment` on reviews, %": ("onnx_against_torch_on_reviews/same_sentiment", percent),
+        "Mean gap in polarity, on sentences": ("onnx_against_torch/mean_polarity_gap", partial(decimal, digits=3)),
         "Correlation of word effects": ("onnx_against_torch/effects_correlation", partial(decimal, digits=3)),
     }
+    for kind in ("target", "triplet"):
+        for backend in ("torch", "onnx"):
+            measures[f"Opinions' {kind} F1, {backend}"] = f"{backend}/opinions/{kind}_f1", percent
     for backend in ("torch", "onnx"):
-        for kind in ("mean", "largest"):
-            path = f"{backend}/alone_against_batched/{kind}_polarity_gap"
-            measures[f"Alone against batched, {backend}: {kind} gap in polarity"] = path, partial(decimal, digits=4)
+        path = f"{backend}/alone_against_batched/largest_polarity_gap"
+        measures[f"Alone against batched, {backend}: largest gap in polarity"] = path, partial(decimal, digits=4)
     results = {model: Recorded.load(RESULTS, f"int8-{model}") for model in SHIPPED}
     measured = [model for model in SHIPPED if results[model]]
     rows = [["", *map(code, measured)]]
@@ -99,10 +141,10 @@ def _scaling() -> Rows:
 
 
 def _opinions() -> Rows:
-    rows = [["Model", "Backend", "Sentences", "Reviews"]]
+    rows = [["On torch", "Sentences", "Reviews"]]
     for model in SHIPPED:
-        for backend, shares in Recorded.load(RESULTS, f"opinions-{model}").parts().items():
-            rows.append([code(model), backend, percent(shares["sentences"]), percent(shares["reviews"])])
+        if shares := Recorded.load(RESULTS, f"opinions-{model}").part("torch"):
+            rows.append([code(model), percent(shares["sentences"]), percent(shares["reviews"])])
     return rows
 
 
@@ -127,6 +169,8 @@ def _serving() -> Rows:
 
 
 TABLES: dict[str, TableMaker] = {
+    "speed-summary": _summary,
+    "speed-shares": _shares,
     "speed-sst": partial(_throughput, "sst"),
     "speed-yelp": partial(_throughput, "yelp"),
     "speed-one-text": _one_text,
