@@ -126,10 +126,10 @@ def test_a_windows_effects_shrink_with_its_share_of_the_text(fitted, exact):
 
 
 def test_effects_take_one_encoder_pass_and_ignore_the_batch(fitted):
-    analyzer, passes = sentitrace.load(fitted, device="cpu"), []
-    analyzer.model.encoder.register_forward_hook(lambda *_: passes.append(1))
+    analyzer, rows = sentitrace.load(fitted, device="cpu"), []
+    analyzer.model.encoder.register_forward_hook(lambda _, __, output: rows.extend(output.last_hidden_state))
     together = analyzer(TEXTS)
-    assert len(passes) == 1
+    assert len(rows) == len(TEXTS)
     assert list(map(effects, together)) == nearly([effects(analyzer(text)) for text in TEXTS], 1e-4)
 
 
