@@ -23,7 +23,7 @@ from ...inference.backend import WindowOutput
 from ...inference.explainer import Explainer
 from ...inference.explanation import Explanation
 from ...tables.chunks import in_chunks
-from .backends import Batch, LittlePadding, TakingTurns, with_backend
+from .backends import Batch, TakingTurns, with_backend
 from .refusals import RefusalError
 
 logger = logging.getLogger(__name__)
@@ -62,7 +62,6 @@ class Batcher:
 
     def __init__(self, explainer: Explainer) -> None:
         self._explainer = explainer
-        self._round_explainer = with_backend(explainer, LittlePadding(explainer.backend, explainer.info))
         lanes = explainer.info.batches_at_once
         self._lanes = ThreadPoolExecutor(lanes, "model")
         self._large_threads = ThreadPoolExecutor(MAX_OPEN_REQUESTS, "large-request")
@@ -134,7 +133,7 @@ class Batcher:
     def _explain_together(self, jobs: Sequence[Job]) -> list[_Outcome]:
         """If the model fails, each job is tried alone, so that the failure stays with the one that caused it."""
         try:
-            results = iter(self._round_explainer([text for job in jobs for text in job.texts]))
+            results = iter(self._explainer([text for job in jobs for text in job.texts]))
         except BaseException as error:  # A panic in the tokenizer is not an Exception.
             if len(jobs) == 1:
                 return [_refusal(error)]
