@@ -6,7 +6,7 @@ from functools import partial
 from . import accuracy, speed
 from .accuracy.tables import accuracy_rows
 from .cells import Rows, code, decimal
-from .recorded import SHIPPED, Recorded
+from .recorded import MULTILINGUAL, SHIPPED, Recorded
 
 _DEFAULT, *_OTHERS = SHIPPED
 _ON_ROBERTA = ("sentibert-roberta", "tracenet-roberta")
@@ -42,11 +42,16 @@ def _opinion_f1(measure: str) -> str:
     return decimal(100 * Recorded.load(accuracy.RESULTS, f"opinions-test-{_DEFAULT}")[f"mean/{measure}"], 0)
 
 
+def _in_other_languages() -> str:
+    return decimal(100 * Recorded.load(accuracy.RESULTS, f"languages-{MULTILINGUAL}")["two_way/mean"], 0)
+
+
 FIGURES: dict[str, Callable[[], str]] = {
     "effects-cost": partial(_cost, "effects", max, digits=2),
     "shap-cost": partial(_cost, "shap", min, digits=0),
     "speed-against-stock": _speed_against_stock,
     "targets-found": partial(_opinion_f1, "target_f1"),
     "triplets-found": partial(_opinion_f1, "triplet_f1"),
+    "in-other-languages": _in_other_languages,
     "correlation-with-stars": _correlation_with_stars,
 }

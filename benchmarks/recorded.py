@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+# The shipped models for English, and the one for other languages.
 SHIPPED = ("sentibert-roberta", "tracenet-roberta", "sentibert-mini")
+MULTILINGUAL = "sentibert-multilingual"
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,25 @@ from sentitrace.loading.models import SHIPPED, load_model
 ROOT = Path(__file__).parents[1]
 
 
+def _recorded(name: str) -> dict[str, dict[str, float]]:
+    return json.loads((ROOT / "benchmarks" / "accuracy" / "results" / f"{name}.json").read_text())["results"]
+
+
+def _language_limit(name: str) -> str:
+    if not name.endswith("multilingual"):
+        return "It knows only English."
+    accuracies = _recorded(f"languages-{name}")["two_way"]
+    mean = accuracies.pop("mean")
+    return (
+        "Its trees were learned from English alone, so its phrases in other languages are rough. On review sentences "
+        f"in {len(accuracies)} languages, it finds the side of {mean:.0%}, and of {min(accuracies.values()):.0%} in "
+        "the worst. Its topics are in English."
+    )
+
+
 def provenance(name: str) -> Provenance:
     """A shipped model's. The table of its training data is the manual's."""
-    results = json.loads((ROOT / "benchmarks" / "accuracy" / "results" / f"accuracy-{name}.json").read_text())[
-        "results"
-    ]
+    results = _recorded(f"accuracy-{name}")
     manual = (ROOT / "docs" / "models.md").read_text(encoding="utf-8")
     (data,) = re.findall(r"\| Source \|.*?(?=\n\n`neutral` covers)", manual, re.DOTALL)
     (marked,) = re.findall(r"Each opinion head is fitted.*?(?=\n\n`recipes/prepare_opinions)", manual, re.DOTALL)
@@ -26,12 +40,12 @@ def provenance(name: str) -> Provenance:
         scores["dynabench/dynasent", "DynaSent", split] = {"three_way_accuracy": accuracy}
     wrong = 1 - results["dynasent_r2"]["three_way"]
     limits = [
-        "It knows only English. `neutral` covers both a mixed opinion and none.",
+        _language_limit(name),
+        "`neutral` covers both a mixed opinion and none.",
         f"On sentences written to fool a model (DynaSent round 2), it gets {wrong:.0%} wrong.",
     ]
     if name.endswith("mini"):
         limits.append("Its encoder has no emoji, so it cannot read them.")
-        limits.append("It had only the stage on sentences, so it reads a whole review as their average.")
     default = "python recipes/shipped.py sentibert-roberta DATA --bf16 --use_cpu --processes 2"
     own = f"python recipes/shipped.py {name} DATA --bf16 --use_cpu"
     command = {"sentibert-roberta": default, "tracenet-roberta": f"{default}\n{own}"}.get(name, own)

@@ -12,12 +12,13 @@ from dataclasses import dataclass
 
 from prepare_data import OUT, SEED
 from prepare_opinions import parse_markup, without_markup, write_marked
-from prepare_reviews import RECIPES, SIDES, Text, parse_sided, write
+from prepare_reviews import RECIPES, SIDES, Text, parse_sided, write, write_sample
 
 from sentitrace.common.label_values import SENTIMENT_LABELS
 from sentitrace.corpora.marked_texts import MarkedText
 
 MARKED = OUT / "languages_opinions.jsonl"
+FOR_EFFECTS = {"for_effects": 1000, "languages_reviews": 800, "languages_posts": 400}
 _WITHOUT_SPACES = ("zh", "ja")
 # This share is kept out of training, to choose by. Many texts have a near-translation in another file, so a model
 # that has learned the rest scores too well on it.
@@ -52,7 +53,7 @@ def written_texts() -> Iterator[Written]:
 
 
 def prepare_languages() -> None:
-    """Write every file into runs/data."""
+    """Write every file into runs/data, after `prepare_reviews` has."""
     train: list[Written] = []
     dev: list[Written] = []
     for item in written_texts():
@@ -63,8 +64,8 @@ def prepare_languages() -> None:
     write("languages_dev", [item.labelled for item in dev])
     write_marked([item.marked for item in train], MARKED)
     write_marked([item.marked for item in dev], OUT / "languages_opinions_dev.jsonl")
+    write_sample("languages_for_effects", {OUT / f"{name}.jsonl": count for name, count in FOR_EFFECTS.items()})
 
 
 if __name__ == "__main__":
-    OUT.mkdir(parents=True, exist_ok=True)
     prepare_languages()

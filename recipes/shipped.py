@@ -200,7 +200,7 @@ class Recipe:
         if self.name != "tracenet-roberta":
             marked = [MARKED, MARKED_IN_LANGUAGES] if self.name == MULTILINGUAL else [MARKED]
             self.fit("opinions", "--fit_opinions", "--opinion_files", *marked)
-        texts = OUT / "for_effects.jsonl"
+        texts = OUT / ("languages_for_effects.jsonl" if self.name == MULTILINGUAL else "for_effects.jsonl")
         self.fit("effects", "--fit_effects", "--per_device_eval_batch_size", 128, "--train_file", texts)
 
 

@@ -102,7 +102,7 @@ def desk(checkpoints, stand_ins, encoder, treebank, monkeypatch):
     monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(treebank.parent))
     monkeypatch.setattr("sentitrace.tokenization_tree.lexicon._nltk_sentiwordnet", lambda: b"dull\n")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"Fine.\n")))
-    for name in ("sentibert-roberta", "sentibert-mini", "tracenet-roberta"):
+    for name in ("sentibert-roberta", "sentibert-mini", "sentibert-multilingual", "tracenet-roberta"):
         Path(name).symlink_to(stand_ins[name.partition("-")[0]])
         monkeypatch.setitem(SHIPPED, name, Path(name).resolve())
     for name in ("FacebookAI/roberta-base", "google-bert/bert-base-uncased"):

@@ -94,5 +94,27 @@ def test_a_face_moves_a_plain_statement(model, glad, cross):
 
 
 def test_another_language_gets_a_warning(name):
-    (warning,) = load(name)("Das Zimmer war sehr schön und das Essen ist auch nicht schlecht.").warnings
-    assert "English" in warning
+    result = load(name)("Das Zimmer war sehr schön und das Essen ist auch nicht schlecht.")
+    assert result.warning_codes == ["english_trees" if name.endswith("multilingual") else "other_language"]
+
+
+@pytest.mark.parametrize(
+    ("text", "target"),
+    [
+        ("Das Frühstück war ungenießbar.", "Frühstück"),
+        ("El desayuno estaba malísimo.", "desayuno"),
+        ("Завтрак был отвратительный.", "Завтрак"),
+        ("早餐很难吃。", "早餐"),
+        ("The breakfast was awful.", "breakfast"),
+    ],
+)
+def test_one_matter_has_one_english_heading_in_any_language(text, target):
+    result = load("sentibert-multilingual")(text)
+    (opinion,) = result.opinions
+    assert (result.sentiment, opinion.target.text, opinion.topic) == ("negative", target, "breakfast")
+
+
+@pytest.mark.parametrize("model", ["sentibert-roberta", "sentibert-mini"])
+def test_a_reviews_verdict_is_not_the_mean_of_its_sentences(model):
+    text = "Lovely shop. The staff were kind. Nice coffee too. Then they lost my bike, so I will never go back."
+    assert load(model)(text).sentiment == "negative"

@@ -6,13 +6,13 @@ from functools import partial
 from sentitrace.languages import language_name
 
 from ..cells import Rows, TableMaker, code, decimal, percent, spaced
-from ..recorded import SHIPPED, Recorded
+from ..recorded import MULTILINGUAL, SHIPPED, Recorded
 from . import RESULTS
 
-_CONTESTANTS = (*SHIPPED, "stock", "vader")
-_HEADER = ["", *map(code, SHIPPED), "Stock pipeline", "VADER"]
+_CONTESTANTS = (*SHIPPED, MULTILINGUAL, "stock", "vader")
+_HEADER = ["", *map(code, SHIPPED), code(MULTILINGUAL), "Stock pipeline", "VADER"]
 # tracenet-roberta has the default's encoder and opinion head.
-_WITH_OWN_OPINIONS = ("sentibert-roberta", "sentibert-mini")
+_WITH_OWN_OPINIONS = ("sentibert-roberta", "sentibert-mini", MULTILINGUAL)
 _STARRED = {"yelp": "Yelp", "cebab": "CEBaB", "survey": "Survey answers", "alexa": "Alexa"}
 _MEASURES = {
     "SST-5, from raw text": "sst/accuracy",
@@ -152,6 +152,29 @@ def _checks() -> Rows:
     return rows
 
 
+def _by_language() -> Rows:
+    results = [Recorded.load(RESULTS, f"languages-{model}") for model in (MULTILINGUAL, SHIPPED[0])]
+    measures = {"Reviews, two-way": "two_way", "Target F1": "target_f1", "Tweets, three-way": "tweets"}
+    codes = [language for language in results[0].part("two_way").parts() if language != "mean"]
+    titles = {language: language_name(language) for language in sorted(codes, key=language_name)}
+    rows = [["Multilingual / default", *measures]]
+    for language, title in (titles | {"mean": "**Mean**"}).items():
+        cells = []
+        for measure in measures.values():
+            figures = [result.get(f"{measure}/{language}") for result in results]
+            cells.append("" if None in figures else " / ".join(map(percent, figures)))
+        rows.append([title, *cells])
+    return rows
+
+
+def _effects_by_language() -> Rows:
+    rows = [["Comprehensiveness", "Texts", "Effects", "Leave-one-out"]]
+    for language, result in Recorded.load(RESULTS, f"languages-{MULTILINGUAL}").part("effects").parts().items():
+        cells = [decimal(result[f"methods/{method}/comprehensiveness"]) for method in ("effects", "leave_one_out")]
+        rows.append([language_name(language), decimal(result["texts"], 0), *cells])
+    return rows
+
+
 def _detection() -> Rows:
     rows = [["Language", "Texts", "Found not to be English, %", "Named rightly, %"]]
     for language, scores in Recorded.load(RESULTS, "detection").part("foreign").parts().items():
@@ -168,6 +191,8 @@ def _detection_in_english() -> Rows:
 
 
 TABLES: dict[str, TableMaker] = {
+    "by-language": _by_language,
+    "effects-by-language": _effects_by_language,
     "detection": _detection,
     "detection-in-english": _detection_in_english,
     "accuracy": _accuracy,

@@ -21,7 +21,10 @@ class Engine(StrEnum):
     RAY = "ray"
 
 
-MODEL_HELP = "A shipped name (sentibert-roberta, tracenet-roberta, sentibert-mini), a folder or a Hub id."
+MODEL_HELP = (
+    "A shipped name (sentibert-roberta, tracenet-roberta, sentibert-mini, sentibert-multilingual), a folder or a "
+    "Hub id."
+)
 ModelArgument = Annotated[str, typer.Argument(help=MODEL_HELP)]
 AspectOption = Annotated[
     list[str] | None, typer.Option("--aspect", metavar="TERM", help="A thing to report the sentiment of; repeatable.")
