@@ -1,5 +1,6 @@
 """Words, sentences and offsets in other scripts, with a tiny tokenizer that works as XLM-R's does."""
 
+import unicodedata
 from itertools import accumulate, groupby, pairwise
 
 import numpy
@@ -13,6 +14,7 @@ from transformers import PreTrainedTokenizerFast
 from sentitrace.inference.deletion import delete_words
 from sentitrace.inference.tagged_spans import best_spans
 from sentitrace.inference.terms import FoldedText, Term
+from sentitrace.tokenization_tree.markup import resolve_markup
 from sentitrace.tokenization_tree.text_reader import TextReader
 
 PIECES = ["▁", "早餐", "很好", "▁房间", "太", "小", "。「", "部屋", "が", "ห้อง", "สะอาด", "น้ํา", "ไม่", "Wi", "Fi", ","]
@@ -153,3 +155,15 @@ def test_an_opinions_span_is_whole_characters_of_one_sentence(reader, text, seed
 def test_a_term_without_spaces_is_found_whatever_surrounds_it(before, after, term):
     starts = [mention.span[0] for mention in Term(term).find(FoldedText.of(before + term + after))]
     assert len(before) in starts
+
+
+@given(st.lists(st.sampled_from(["침대가", "좋아요.", "café", "が", "Phở", "<br>", "\n\n", " "]), max_size=9))
+def test_letters_that_are_stored_in_parts_read_as_whole_ones(pieces):
+    whole = "".join(pieces)
+    parted = unicodedata.normalize("NFD", whole)
+    expected, found = resolve_markup(whole), resolve_markup(parted)
+    assert (found.text, found.paragraphs) == (expected.text, expected.paragraphs)
+    letters = [
+        unicodedata.normalize("NFC", parted[start:end]) for start, end in zip(found.starts, found.ends, strict=True)
+    ]
+    assert letters == [whole[start:end] for start, end in zip(expected.starts, expected.ends, strict=True)]

@@ -2,8 +2,11 @@
 
 import html
 import re
+import unicodedata
 from dataclasses import dataclass
 from html.entities import html5
+
+import regex
 
 from .lines import line_starts
 from .trees import Span
@@ -31,7 +34,7 @@ _PLAIN = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"'}) | dict.
 
 @dataclass(frozen=True)
 class PlainText:
-    """Text without markup, with single spaces and straight quotes.
+    """Text without markup, with single spaces, straight quotes and composed letters.
 
     Attributes:
         text: What the encoder reads.
@@ -95,4 +98,28 @@ def resolve_markup(original: str) -> PlainText:
         starts.append(leading_marks[0] if leading_marks[1] == start else start)
         starts.extend(range(start + 1, start + len(piece)))
         ends.extend(range(end - len(piece) + 1, end + 1))
-    return PlainText("".join(pieces).translate(_PLAIN), starts, ends, paragraphs)
+    return _composed(PlainText("".join(pieces).translate(_PLAIN), starts, ends, paragraphs))
+
+
+def _composed(plain: PlainText) -> PlainText:
+    """Join the letters that a file spells in parts, as macOS does Korean syllables and accents.
+
+    Tokenizers were made from whole letters, and read the parts as other words.
+    """
+    if unicodedata.is_normalized("NFC", plain.text):
+        return plain
+    letters = []
+    starts: list[int] = []
+    ends: list[int] = []
+    paragraphs = set()
+    for match in regex.finditer(r"\X", plain.text):
+        start, end = match.span()
+        letter = min(unicodedata.normalize("NFC", match[0]), match[0], key=len)
+        if not plain.paragraphs.isdisjoint(range(start, end)):
+            paragraphs.add(len(starts))
+        # The first character stands for all those that were joined.
+        second = end - len(letter) + 1
+        letters.append(letter)
+        starts += [plain.starts[start], *plain.starts[second:end]]
+        ends += plain.ends[second - 1 : end]
+    return PlainText("".join(letters), starts, ends, paragraphs)
