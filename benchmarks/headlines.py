@@ -31,7 +31,7 @@ def _cost(method: str, choose: Callable[[list[float]], float], digits: int) -> s
 
 def _speed_against_stock() -> str:
     field = Recorded.load(speed.RESULTS, "speed").part("throughput/sst/by")
-    return decimal(field[f"{_DEFAULT} torch/texts_per_second"] / field["pipeline roberta-base/texts_per_second"])
+    return decimal(field[f"{_DEFAULT} onnx/texts_per_second"] / field["pipeline roberta-base/texts_per_second"], 1)
 
 
 def _correlation_with_stars() -> str:

@@ -213,7 +213,7 @@ def test_predict_writes_a_row_for_each_opinion_and_each_rows_themes(predict, tau
         ["3", "food", "positive", "soup", "good", "the soup was good.", "'=Hull"],
     ]
     scored = read_csv(tmp_path / "out.csv")
-    assert [row[-2:] for row in scored] == [["praised", "criticised"], ["", "food"], ["", ""], ["food", "plot"]]
+    assert [row[-3:-1] for row in scored] == [["praised", "criticised"], ["", "food"], ["", ""], ["food", "plot"]]
     table = sentitrace.load(taught["tracenet"]).table([row[0] for row in scored[1:]])
     assert table[["praised", "criticised"]].fillna("").to_numpy().tolist() == [row[-2:] for row in scored[1:]]
     assert '{"name":"plot","isGeneral":false}' in (tmp_path / "report.html").read_text()
@@ -236,7 +236,7 @@ def test_the_user_names_and_hides_themes(predict, tmp_path, caplog):
     (tmp_path / "themes.toml").write_text('Kitchen = ["Food", "desserts"]\nhide = ["plots"]\n')
     predict("--opinions", tmp_path / "opinions.csv", "--themes", tmp_path / "themes.toml")
     assert [row[1] for row in read_csv(tmp_path / "opinions.csv")[1:]] == ["Kitchen", "overall", "", "Kitchen"]
-    assert read_csv(tmp_path / "out.csv")[3][-2:] == ["Kitchen", ""]
+    assert read_csv(tmp_path / "out.csv")[3][-3:-1] == ["Kitchen", ""]
     assert "no theme or target called 'desserts'." in caplog.text
 
 

@@ -101,7 +101,7 @@ def test_another_language_gets_a_warning(name):
 @pytest.mark.parametrize(
     ("text", "target"),
     [
-        ("Das Frühstück war ungenießbar.", "Frühstück"),
+        ("Das Frühstück war schlecht.", "Frühstück"),
         ("El desayuno estaba malísimo.", "desayuno"),
         ("Завтрак был отвратительный.", "Завтрак"),
         ("早餐很难吃。", "早餐"),

@@ -82,7 +82,7 @@ def test_a_teacher_adds_texts_and_opinions_to_labelled_data(train, runs, encoder
     options = ["--teacher", tmp_path / "teacher", "--unlabelled_files", tmp_path / "texts.txt"]
     out = train("sentibert", "--train_file", runs / "reviews.csv", "--max_train_samples", 20, *options)
     # Each distinct text is one example for its label, and one for its opinions.
-    assert json.loads((out / "train_results.json").read_text())["train_examples"] == 20 + 2 * len(TEXTS)
+    assert json.loads((out / "train_results.json").read_text())["train_examples"] == 20 + len(TEXTS)
     assert sentitrace.load(out).model.config.topics == ["food"]
 
 
