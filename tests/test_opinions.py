@@ -215,7 +215,7 @@ def test_predict_writes_a_row_for_each_opinion_and_each_rows_themes(predict, tau
     scored = read_csv(tmp_path / "out.csv")
     assert [row[-3:-1] for row in scored] == [["praised", "criticised"], ["", "food"], ["", ""], ["food", "plot"]]
     table = sentitrace.load(taught["tracenet"]).table([row[0] for row in scored[1:]])
-    assert table[["praised", "criticised"]].fillna("").to_numpy().tolist() == [row[-2:] for row in scored[1:]]
+    assert table[["praised", "criticised"]].fillna("").to_numpy().tolist() == [row[-3:-1] for row in scored[1:]]
     assert '{"name":"plot","isGeneral":false}' in (tmp_path / "report.html").read_text()
 
 
