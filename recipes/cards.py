@@ -8,6 +8,7 @@ from sentitrace.hub.cards import Provenance, write_card
 from sentitrace.loading.models import SHIPPED, load_model
 
 ROOT = Path(__file__).parents[1]
+SST_MEASURES = ("accuracy", "phrase_accuracy", "bracket_f1")
 
 
 def _recorded(name: str) -> dict[str, dict[str, float]]:
@@ -32,7 +33,7 @@ def provenance(name: str) -> Provenance:
     manual = (ROOT / "docs" / "models.md").read_text(encoding="utf-8")
     (data,) = re.findall(r"\| Source \|.*?(?=\n\n`neutral` covers)", manual, re.DOTALL)
     (marked,) = re.findall(r"Each opinion head is fitted.*?(?=\n\n`recipes/prepare_opinions)", manual, re.DOTALL)
-    sst = {key: results["sst"][key] for key in ("accuracy", "phrase_accuracy", "bracket_f1") if key in results["sst"]}
+    sst: dict[str, float] = {key: results["sst"][key] for key in SST_MEASURES if key in results["sst"]}
     scores = {("stanfordnlp/sst", "SST-5", "test"): sst}
     for number in (1, 2):
         split = f"held-out part of round {number} dev"

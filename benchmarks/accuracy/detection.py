@@ -27,7 +27,7 @@ SHORT_WORDS = 5
 
 def _foreign_texts(folder: Path) -> dict[str, list[str]]:
     """By language, which ends each file's name."""
-    texts = defaultdict(list)
+    texts: dict[str, list[str]] = defaultdict(list)
     for path in sorted(folder.glob("*.jsonl")):
         lines = path.read_text(encoding="utf-8").split("\n")
         texts[path.stem.rpartition("_")[2]] += [json.loads(line)["text"] for line in lines if line]

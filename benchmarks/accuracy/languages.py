@@ -37,7 +37,7 @@ def _labelled(path: Path) -> list[tuple[str, str | None]]:
 
 def two_way(explainer: Explainer, folder: Path) -> dict[str, float]:
     """By language, the accuracy of the sign of `polarity` on the review texts that take one side."""
-    polar = defaultdict(list)
+    polar: dict[str, list[tuple[str, str | None]]] = defaultdict(list)
     for name in REVIEW_SETS:
         for language, path in _files(folder, name).items():
             polar[language] += [(text, label) for text, label in _labelled(path) if label in ("positive", "negative")]
