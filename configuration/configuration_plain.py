@@ -10,6 +10,11 @@ class PlainConfig(SentiTraceConfig):
     model_class_name = "PlainForSequenceClassification"
     keys_to_ignore_at_inference = ["hidden_states"]
 
+    @property
+    def is_baseline(self) -> bool:
+        """It always is."""
+        return True
+
     def check(self) -> None:
         """Raise InputError if a field is out of range."""
         super().check()

@@ -11,8 +11,8 @@ class SentiBertConfig(SentiTraceConfig):
     Args:
         composition: "attention" is the paper's. "tokens_only" leaves out its attention to children. "mean", "gcn"
             and "tree_lstm" are its baselines.
-        attention_temperature: Equation 3's α. The paper's 4 suits its learning rate; at ours, tanh saturates and
-            the attention stops learning.
+        attention_temperature: Equation 3's α. The paper's 4 suits its learning rate; at ours, tanh saturates at
+            once. Even with 256, the attention to children ends up saturated.
         root_loss_weight: The weight of a text's root in the weighted mean of the nodes' cross-entropies.
         phrase_loss_weight: The weight of each other phrase in that mean.
         word_loss_weight: The weight of each word in that mean.
@@ -54,6 +54,11 @@ class SentiBertConfig(SentiTraceConfig):
     parser_loss_weight: float = 0.25
     masked_lm: bool = False
     mask_token_id: int | None = None
+
+    @property
+    def is_baseline(self) -> bool:
+        """Whether the composition is one that the paper compares its own with."""
+        return self.composition not in ("attention", "tokens_only")
 
     def check(self) -> None:
         """Raise InputError if a field is out of range."""

@@ -8,6 +8,7 @@ from statistics import fmean
 
 from ..common.errors import InputError
 from ..common.label_values import side_of
+from ..common.problems import REGRESSION
 from ..tokenization_tree.trees import Span
 from .backend import ModelInfo
 from .explanation import Explanation
@@ -107,6 +108,8 @@ class AspectFinder:
 
     def _label(self, side: str) -> str:
         """The model's mildest class on a side or, if it has none there, the side's own name."""
+        if self.info.problem == REGRESSION:
+            return side
         values = dict(zip(self.info.labels, self.info.label_values or (), strict=False))
         on_side = [label for label, value in values.items() if side_of(value) == side]
         return min(on_side, key=lambda label: abs(values[label]), default=side)

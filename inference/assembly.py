@@ -1,11 +1,13 @@
 """Builds a text's `Explanation` from its windows' arrays."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, zip_longest
 
 import numpy as np
 
 from ..common.label_values import polarity_of, side_probabilities
+from ..common.problems import REGRESSION, side_of_place, value_at, value_label
 from ..tokenization_tree.trees import Span
 from ..tokenization_tree.windows import Window
 from .backend import ModelInfo, WindowOutput
@@ -16,7 +18,7 @@ from .nodes import Nodes, join_trees
 from .notices import Notice
 from .opinions import find_opinions
 from .parts import Opinion, Phrase, Sentence, Word
-from .predictor import text_probabilities, window_shares
+from .predictor import meet_as_logits, text_probabilities, window_shares
 
 
 def assemble(
@@ -29,20 +31,13 @@ def assemble(
     brief: bool = False,
 ) -> Explanation:
     """The explanation of the text that has these windows, or its `Brief`. `exact` says that effects were measured."""
-    probabilities = text_probabilities(windows, outputs).tolist()
+    probabilities = text_probabilities(info, windows, outputs).tolist()
     best = probabilities.index(max(probabilities))
-    polarity = sentiment = confidence = None
-    if info.label_values is not None:
-        polarity = polarity_of(probabilities, info.label_values)
-        sides = side_probabilities(probabilities, info.label_values)
-        sentiment = max(sides, key=sides.__getitem__)
-        confidence = sides[sentiment]
-
     layers = _layers(windows, outputs)
     column = best if info.label_values is None else 0
     effects = _effects(windows, outputs, column)
-    if effects and not exact and len(outputs) > 1 and outputs[0].log_weight is not None:
-        # Weighed windows meet as logits, so their readings do not average to the text's.
+    if effects and not exact and meet_as_logits(info, outputs):
+        # The windows' readings do not average to the text's.
         baseline = blank_readings(len(probabilities), info.label_values)
         effects = _added_up(effects, (readings(np.array(probabilities), info.label_values) - baseline)[column])
     opinions: list[Opinion] = []
@@ -59,17 +54,11 @@ def assemble(
         tree = join_trees(windows, trees)
         nodes = Nodes.of_tree(info, np.array(offsets), tree)
         if not brief:
-            phrases = nodes.phrases(info.labels, tree.probabilities)
+            phrases = nodes.phrases(info, tree.probabilities)
             attention = [] if tree.attention is None else tree.attention.tolist()
 
-    result = Explanation(
-        text=text,
-        label=info.labels[best],
-        score=probabilities[best],
-        probabilities=dict(zip(info.labels, probabilities, strict=True)),
-        polarity=polarity,
-        sentiment=sentiment,
-        confidence=confidence,
+    result = replace(
+        _verdict(info, text, probabilities),
         words=_words(text, offsets, effects, layers[-1] if layers else []),
         sentences=_sentences(windows, nodes),
         phrases=phrases,
@@ -80,6 +69,28 @@ def assemble(
         warning_codes=[notice.code for notice in notices],
     )
     return Brief.of(result, nodes) if brief else result
+
+
+def _verdict(info: ModelInfo, text: str, probabilities: Sequence[float]) -> Explanation:
+    """The fields that say what the whole text is."""
+    if info.problem == REGRESSION:
+        (place,) = probabilities
+        return Explanation(
+            text=text,
+            label=value_label(place, info.target_range),
+            score=value_at(place, info.target_range),
+            polarity=min(max(place, -1.0), 1.0),
+            sentiment=side_of_place(place),
+        )
+    by_label = dict(zip(info.labels, probabilities, strict=True))
+    label = max(by_label, key=by_label.__getitem__)
+    result = Explanation(text=text, label=label, score=by_label[label], probabilities=by_label)
+    if info.label_values is None:
+        return result
+    sides = side_probabilities(probabilities, info.label_values)
+    sentiment = max(sides, key=sides.__getitem__)
+    polarity = polarity_of(probabilities, info.label_values)
+    return replace(result, polarity=polarity, sentiment=sentiment, confidence=sides[sentiment])
 
 
 def _layers(windows: Sequence[Window], outputs: Sequence[WindowOutput]) -> list[list[float]]:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from ..common.problems import SINGLE_LABEL
 from ..tokenization_tree.windows import Window
 from .notices import Notice
 
@@ -20,6 +21,9 @@ class ModelInfo:
     Attributes:
         labels: The class names, in the order of the probabilities.
         label_values: Each class's place from -1 to 1; None if the classes have no order.
+        problem: One of `common/problems.py`'s kinds, which says what a regression's probabilities are.
+        target_range: A regression's lowest and highest value; empty for classes.
+        reads_pairs: Whether it was trained on texts that each come with a second one.
         window_size: The most tokens, special ones included, in a window of text.
         max_tokens: The most that the encoder can read at all, which limits a given tree; None for no limit.
         batch_tokens: The number of padded tokens past which a larger batch is no faster; None for no such number.
@@ -37,6 +41,9 @@ class ModelInfo:
 
     labels: tuple[str, ...]
     label_values: tuple[float, ...] | None
+    problem: str = SINGLE_LABEL
+    target_range: tuple[float, ...] = ()
+    reads_pairs: bool = False
     window_size: int
     max_tokens: int | None = None
     batch_tokens: int | None = None

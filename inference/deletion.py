@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import regex
 
+from ..common.problems import blank_probability
 from ..tokenization_tree.markup import resolve_markup
 from ..tokenization_tree.scripts import is_unspaced
 from ..tokenization_tree.trees import Span
@@ -78,8 +79,10 @@ def _new_gap(left: str, right: str, open_gap: str) -> str:
 
 def predict_without(predictor: Predictor, deletions: Iterable[Deletion]) -> np.ndarray:
     """The probabilities of what is left of each window: deletions × classes."""
-    texts = (delete_words(window.text, window.words, words) for window, words in deletions)
-    return predictor.probabilities(map(predictor.reader.windows, texts))
+    read = predictor.reader.windows
+    return predictor.probabilities(
+        read(delete_words(window.text, window.words, words), window.pair) for window, words in deletions
+    )
 
 
 def readings(probabilities: np.ndarray, label_values: Sequence[float] | None) -> np.ndarray:
@@ -91,7 +94,7 @@ def readings(probabilities: np.ndarray, label_values: Sequence[float] | None) ->
 
 def blank_readings(class_count: int, label_values: Sequence[float] | None) -> np.ndarray:
     """The baseline that effects start from: the readings of a text without words, whose classes are all as likely."""
-    return readings(np.full(class_count, 1 / class_count), label_values)
+    return readings(np.full(class_count, blank_probability(class_count)), label_values)
 
 
 def _each_word(windows: Sequence[Window]) -> Iterator[Deletion]:

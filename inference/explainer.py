@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from ..tokenization_tree.text_reader import Tokenizer
-from ..tokenization_tree.texts import MAX_TEXT_LENGTH, as_text
+from ..tokenization_tree.texts import MAX_TEXT_LENGTH, Passage, as_passage
 from ..tokenization_tree.windows import Window
 from .aspects import AspectFinder
 from .assembly import assemble
@@ -15,7 +15,7 @@ from .brief import Brief
 from .deletion import leave_one_out
 from .explanation import Explanation
 from .language import LanguageTest, is_plainly_not_english, language_notice
-from .notices import BLANK_TEXT, STALE_EFFECTS, Notice, text_too_long
+from .notices import BLANK_TEXT, MISSING_PAIR, STALE_EFFECTS, UNEXPECTED_PAIR, Notice, pair_too_long, text_too_long
 from .predictor import DEFAULT_BATCH_SIZE, Predictor
 
 
@@ -23,7 +23,7 @@ from .predictor import DEFAULT_BATCH_SIZE, Predictor
 class _Input:
     """A text and its windows, or else the reason that it has none."""
 
-    text: str
+    passage: Passage
     windows: Sequence[Window] = ()
     refusal: Notice | None = None
 
@@ -52,8 +52,8 @@ class Explainer(Predictor):
         add_aspects = AspectFinder(() if aspects is None else aspects, self.info)
         places = defaultdict(list)
         for place, text in enumerate(texts):
-            places[as_text(text)].append(place)
-        inputs = [self._read(text) for text in places]
+            places[as_passage(text)].append(place)
+        inputs = [self._read(passage) for passage in places]
         windows = [item.windows for item in inputs]
         if exact:
             finished = self._run_exactly(windows)
@@ -66,16 +66,22 @@ class Explainer(Predictor):
         results = {}
         for index, outputs in finished:
             # Each place gets a result of its own, since a caller may change its lists.
-            for place in places[inputs[index].text]:
+            for place in places[inputs[index].passage]:
                 result = add_aspects(self._explain(inputs[index], outputs, notices, exact, skips_phrases))
                 results[place] = Brief.of(result) if brief else result
         return [results[place] for place in range(len(results))]
 
-    def _read(self, text: str) -> _Input:
-        if len(text) > MAX_TEXT_LENGTH:
-            return _Input(text, refusal=text_too_long(len(text)))
-        windows = self.reader.windows(text)
-        return _Input(text, windows) if windows else _Input(text, refusal=BLANK_TEXT)
+    def _read(self, passage: Passage) -> _Input:
+        length = max(map(len, passage))
+        if length > MAX_TEXT_LENGTH:
+            return _Input(passage, refusal=text_too_long(length))
+        windows = self.reader.windows(*passage)
+        if not windows:
+            return _Input(passage, refusal=BLANK_TEXT)
+        longest, limit = max(len(window.input_ids) for window in windows), self.info.max_tokens
+        if passage.pair and limit is not None and longest > limit:
+            return _Input(passage, refusal=pair_too_long(longest, limit))
+        return _Input(passage, windows)
 
     def _run_exactly(self, texts: Sequence[Sequence[Window]]) -> Iterator[tuple[int, list[WindowOutput]]]:
         """As `finished_texts`, with effects that are measured by leaving out each word."""
@@ -88,8 +94,11 @@ class Explainer(Predictor):
     def _explain(
         self, item: _Input, outputs: Sequence[WindowOutput], notices: Sequence[Notice], exact: bool, brief: bool
     ) -> Explanation:
+        text, pair = item.passage
         if item.refusal is not None:
-            return Explanation(text=item.text, warnings=[item.refusal.text], warning_codes=[item.refusal.code])
-        if (notice := language_notice(self.info)) and self._is_foreign(item.text):
+            return Explanation(text=text, warnings=[item.refusal.text], warning_codes=[item.refusal.code])
+        if (notice := language_notice(self.info)) and self._is_foreign(text):
             notices = [*notices, notice]
+        if self.info.reads_pairs != bool(pair):
+            notices = [*notices, UNEXPECTED_PAIR if pair else MISSING_PAIR]
         return assemble(self.info, item.windows, outputs, notices, exact=exact, brief=brief)

@@ -17,6 +17,10 @@ from .wording import without_markup
 class Explanation(Result):
     """The sentiment of a text, and the reasons.
 
+    For a regression, `score` is the predicted value and `label` is that value in writing. `polarity` is its place in
+    the range of the training labels, and there are no `probabilities`. For multi-label classification, each class has
+    a probability of its own, and the text's classes are those with 0.5 or more.
+
     Attributes:
         text: The input, unchanged.
         label: The most probable class; None for a text that is blank or over the limit.

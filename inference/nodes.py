@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from ..common.problems import REGRESSION, value_label
 from ..tokenization_tree.windows import Window
 from .backend import ModelInfo, TreeOutput
 from .parts import Phrase
@@ -38,16 +39,22 @@ class Nodes:
         polarities = [None] * len(tree.spans)
         if info.label_values is not None:
             polarities = (tree.probabilities * np.array(info.label_values)).sum(-1).tolist()
+        labels = [info.labels[best] for best in tree.probabilities.argmax(-1).tolist()]
+        if info.problem == REGRESSION:
+            places = tree.probabilities[:, 0]
+            labels = [value_label(place, info.target_range) for place in places.tolist()]
+            polarities = places.clip(-1, 1).tolist()
         return cls(
             starts=words[tree.spans[:, 0], 0].tolist(),
             ends=words[tree.spans[:, 1] - 1, 1].tolist(),
-            labels=[info.labels[best] for best in tree.probabilities.argmax(-1).tolist()],
+            labels=labels,
             polarities=polarities,
             children=[pair if pair[0] >= 0 else [] for pair in tree.children.tolist()],
         )
 
-    def phrases(self, class_names: Sequence[str], probabilities: np.ndarray) -> list[Phrase]:
+    def phrases(self, info: ModelInfo, probabilities: np.ndarray) -> list[Phrase]:
         """An object for each node. `probabilities` is nodes × classes."""
+        class_names = () if info.problem == REGRESSION else info.labels
         columns = self.starts, self.ends, self.labels, self.polarities, probabilities.tolist(), self.children
         return [
             Phrase(
@@ -55,7 +62,7 @@ class Nodes:
                 end=end,
                 label=label,
                 polarity=polarity,
-                probabilities=dict(zip(class_names, shares, strict=True)),
+                probabilities=dict(zip(class_names, shares, strict=False)),
                 children=children,
             )
             for start, end, label, polarity, shares, children in zip(*columns, strict=True)

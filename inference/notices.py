@@ -20,6 +20,11 @@ NOT_ENGLISH = Notice(
     f"The text does not look like English, which is all that this model knows. Use {MULTILINGUAL_MODEL}.",
 )
 ENGLISH_TREES = Notice("english_trees", "Trees were learned from English alone, so in other languages they are rough.")
+MISSING_PAIR = Notice(
+    "missing_pair",
+    'This model was trained on pairs of texts, but got one alone. Give {"text": ..., "text_pair": ...}.',
+)
+UNEXPECTED_PAIR = Notice("unexpected_pair", "This model was not trained on pairs, so a second text may mislead it.")
 UNTRAINED_TREES = Notice(
     "untrained_trees",
     "This model's trees are untrained: it never saw a tree, so its phrases are arbitrary. Training from "
@@ -55,6 +60,11 @@ def is_remark(warning: str) -> bool:
 def text_too_long(length: int) -> Notice:
     """The warning that stands in for the result of a text over the limit."""
     return Notice("text_too_long", f"The text has {length:,} characters; the limit is {MAX_TEXT_LENGTH:,}. Split it.")
+
+
+def pair_too_long(length: int, limit: int) -> Notice:
+    """The same, for a pair whose second text leaves the encoder no room for the first."""
+    return Notice("text_too_long", f"With its second text, a window has {length:,} tokens; the limit is {limit:,}.")
 
 
 # How each warning begins in results that were stored without codes.

@@ -9,14 +9,16 @@ from itertools import chain, islice
 import numpy as np
 
 from ..common.errors import InputError
+from ..common.problems import MULTI_LABEL, REGRESSION, blank_probability
 from ..tokenization_tree.text_reader import TextReader, Tokenizer
 from ..tokenization_tree.windows import Window
-from .backend import Backend, WindowOutput
+from .backend import Backend, ModelInfo, WindowOutput
 
 DEFAULT_BATCH_SIZE = 32
 _TEXTS_AT_ONCE = 2048
 # On a CPU, one more batch costs about as much as this many tokens. On a GPU, padding is cheap and batches are not.
 _TOKENS_FOR_A_BATCH = 32
+_NEARLY_ZERO = np.finfo(np.float32).tiny
 
 
 def plan_batches(
@@ -74,13 +76,23 @@ def window_shares(windows: Sequence[Window], outputs: Sequence[WindowOutput]) ->
     return [window.size / total for window in windows]
 
 
-def text_probabilities(windows: Sequence[Window], outputs: Sequence[WindowOutput]) -> np.ndarray:
-    """A text's probabilities, from the mean of its windows' logits if the model weighs them, or else of theirs."""
+def text_probabilities(info: ModelInfo, windows: Sequence[Window], outputs: Sequence[WindowOutput]) -> np.ndarray:
+    """A text's probabilities, from the mean of its windows' logits or else of their probabilities."""
     shares = np.array(window_shares(windows, outputs))
     probabilities = np.array([output.probabilities for output in outputs])
-    if len(outputs) == 1 or outputs[0].log_weight is None:
+    if not meet_as_logits(info, outputs):
         return shares @ probabilities
-    return _softmax(shares @ np.log(probabilities.clip(min=np.finfo(np.float32).tiny)))
+    if info.problem == MULTI_LABEL:
+        kept = probabilities.astype(float).clip(_NEARLY_ZERO, 1 - np.finfo(np.float32).epsneg)
+        return 1 / (1 + np.exp(shares @ np.log(1 / kept - 1)))
+    return _softmax(shares @ np.log(probabilities.clip(min=_NEARLY_ZERO)))
+
+
+def meet_as_logits(info: ModelInfo, outputs: Sequence[WindowOutput]) -> bool:
+    """Whether a text's probabilities are other than a mean of its windows'."""
+    if len(outputs) == 1 or info.problem == REGRESSION:
+        return False
+    return info.problem == MULTI_LABEL or outputs[0].log_weight is not None
 
 
 class Predictor:
@@ -144,9 +156,10 @@ class Predictor:
     def probabilities(self, texts: Iterable[Sequence[Window]]) -> np.ndarray:
         """Each text's probabilities, texts × classes. For one without windows, all classes are equally likely."""
         classes = len(self.info.labels)
+        blank = np.full(classes, blank_probability(classes))
         rows = []
         remaining = iter(texts)
         while chunk := list(islice(remaining, _TEXTS_AT_ONCE)):
             for windows, outputs in zip(chunk, self.run_texts(chunk), strict=True):
-                rows.append(text_probabilities(windows, outputs) if windows else np.full(classes, 1 / classes))
+                rows.append(text_probabilities(self.info, windows, outputs) if windows else blank)
         return np.array(rows).reshape(-1, classes)

@@ -32,6 +32,7 @@ from .wording import (
     effect_meaning,
     has_effects,
     is_short,
+    other_labels,
     sentence_verdict,
     sentence_words,
     signed,
@@ -64,10 +65,14 @@ def _headline(result: Result) -> str:
 def _draw_summary(canvas: Canvas, result: Result) -> None:
     ink = _SIDE_COLOURS.get(result.sentiment or "", INK)
     canvas.paragraph(_headline(result), size=16, ink=ink, bold=True)
-    if result.label is not None:
+    if result.probabilities:
         canvas.paragraph(
             f"The likeliest label is “{result.label}”, with probability {result.score:.2f}.", ink=FAINT_INK
         )
+    elif result.label is not None:
+        canvas.paragraph(f"The predicted value is {result.label}.", ink=FAINT_INK)
+    if others := other_labels(result):
+        canvas.paragraph(f"Also likely: {', '.join(others)}.", ink=FAINT_INK)
     for warning in result.warnings:
         if is_remark(warning):
             canvas.paragraph(warning, ink=FAINT_INK)
@@ -162,8 +167,7 @@ def _legend(result: Result, has_split_a_tree: bool) -> Iterator[str]:
     if result.layers:
         yield LAYER_MEANING
     if result.phrases and is_short(result):
-        thickness = " A thicker branch had more attention from the phrase above it."
-        yield TREE_MEANING + (thickness if result.attention_to_children else "")
+        yield TREE_MEANING
     if has_split_a_tree:
         yield "A sentence that is wider than a line shows the phrases that fit one."
     if len(result.sentences) > 1 or not is_short(result):

@@ -33,8 +33,6 @@ _NODE_WIDTH = 34
 _NARROWEST_COLUMN = 40
 # In running text, only an effect of this share of the strongest has its number written out.
 _NUMBERED_EFFECT = 0.3
-# The attention drawn for a model that has none.
-_EVEN_ATTENTION = (0.3, 0.4, 0.3)
 _CONTRACTED = re.compile(r"n?['’][^\W\d_]+", re.IGNORECASE)
 
 
@@ -206,7 +204,7 @@ class WordColumns(_Sentences):
             if right_to_left:
                 middles = {index: self.left + self.right - x for index, x in middles.items()}
             if roots:
-                self._trees(roots[line.start : line.stop], middles, right_to_left)
+                self._trees(roots[line.start : line.stop], middles)
             self._layers(middles)
             self._words(middles, right_to_left)
 
@@ -236,35 +234,28 @@ class WordColumns(_Sentences):
         (left_x, left_level), (right_x, right_level) = places[left], places[right]
         return places | {node: ((left_x + right_x) / 2, max(left_level, right_level) + 1)}
 
-    def _trees(self, roots: Sequence[int], middles: dict[int, float], right_to_left: bool) -> None:
+    def _trees(self, roots: Sequence[int], middles: dict[int, float]) -> None:
         places: dict[int, tuple[float, int]] = {}
         for root in roots:
             places |= self._place(root, middles)
         base = self.canvas.bottom + BADGE_HEIGHT / 2 + _LEVEL * max(places[root][1] for root in roots)
         points = {node: (x, base - _LEVEL * level) for node, (x, level) in places.items()}
-        attention = self.result.attention_to_children
         for node, (x, y) in points.items():
-            to_left, _, to_right = attention[node] if attention else _EVEN_ATTENTION
-            for child, share in zip(self.result.phrases[node].children, (to_left, to_right), strict=False):
+            for child in self.result.phrases[node].children:
                 child_x, child_y = points[child]
                 path = f"M{x:.0f} {y:.0f}H{child_x:.0f}V{child_y:.0f}"
-                stroke = f'stroke="#999" stroke-width="{0.4 + 5 * share:.1f}"'
-                self.canvas.elements.append(f'<path d="{path}" fill="none" {stroke}/>')
+                self.canvas.elements.append(f'<path d="{path}" fill="none" stroke="#999" stroke-width="1.5"/>')
         for node, (x, y) in points.items():
-            shares = attention[node] if attention else []
-            self._node(x, y, self.result.phrases[node], shares[::-1] if right_to_left else shares)
+            self._node(x, y, self.result.phrases[node])
         self.canvas.bottom = base + BADGE_HEIGHT / 2 + 4
 
-    def _node(self, x: float, y: float, phrase: Phrase, attention: Sequence[float]) -> None:
+    def _node(self, x: float, y: float, phrase: Phrase) -> None:
         """A phrase's box, with its polarity or the start of its label, and a tooltip."""
         mark = phrase.label[:4] if phrase.polarity is None else signed(phrase.polarity, 1)
-        tip = phrase.label
-        if attention and phrase.children:
-            tip += "; attention to left {:.2f}, itself {:.2f}, right {:.2f}".format(*attention)
         first_element = len(self.canvas.elements)
         colour = colour_of(phrase.polarity, COLOURED_POLARITY)
         self.canvas.badge(x - _NODE_WIDTH / 2, y - BADGE_HEIGHT / 2, _NODE_WIDTH, mark, colour)
-        self.canvas.add_tooltip(first_element, tip)
+        self.canvas.add_tooltip(first_element, phrase.label)
 
     def _layers(self, middles: dict[int, float]) -> None:
         canvas = self.canvas

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..common.label_values import infer_label_values
+from ..common.problems import chosen_labels
 from ..tokenization_tree.markup import resolve_markup
 from .parts import Result, Sentence, Word
 
@@ -65,6 +66,11 @@ def count_opinions(result: Result) -> str:
         return f"{len(result.opinions):,} {result.opinions[0].sentiment} {noun}"
     counts = ", ".join(f"{count:,} {side}" for side, count in sides.most_common())
     return f"{len(result.opinions):,} {noun} ({counts})"
+
+
+def other_labels(result: Result) -> list[str]:
+    """A multi-label result's classes, but for its likeliest."""
+    return [label for label in chosen_labels(result.probabilities) if label != result.label]
 
 
 def effect_meaning(result: Result) -> str:

@@ -2,12 +2,13 @@
 
 It imports every travelling module directly. That is the list of files which a checkpoint carries, and some
 versions of transformers fetch only an entry module's direct imports. `check_transformers` must come before any
-other module that imports transformers.
+other module that imports transformers. An ordinary model's copy lacks the lines of the papers' baselines.
 """
 
 # ruff: noqa: F401
 from ..common.errors import InputError
 from ..common.label_values import label_number
+from ..common.problems import value_at
 from ..configuration.check_transformers import OLDEST_TRANSFORMERS
 from ..configuration.checkpoint_code import write_checkpoint_code
 from ..configuration.configuration_base import SentiTraceConfig

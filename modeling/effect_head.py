@@ -9,6 +9,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from ..common.problems import blank_probability
 from ..configuration.configuration_base import SentiTraceConfig
 from .fitted_head import FittedHead
 from .spans import span_mean
@@ -49,7 +50,7 @@ class EffectHead(FittedHead):
 
     def _added_up(self, effects: torch.Tensor, probabilities: torch.Tensor, word_mask: torch.Tensor) -> torch.Tensor:
         """Share what the effects lack of their total in proportion to their sizes, so that idle words stay idle."""
-        totals = probabilities - 1 / probabilities.shape[-1]
+        totals = probabilities - blank_probability(probabilities.shape[-1])
         if self.label_values is not None:
             totals = (totals * totals.new_tensor(self.label_values)).sum(-1, keepdim=True)
         sizes = (effects.abs() + LEAST_SHARE) * word_mask[..., None]

@@ -12,6 +12,7 @@ from torch import nn
 from transformers import AutoModel, PreTrainedConfig, PreTrainedModel
 
 from ..common.errors import InputError
+from ..common.problems import value_at
 from ..configuration.checkpoint_code import TravellingCode
 from ..configuration.configuration_base import HUB_ARGUMENTS, LabelValues, SentiTraceConfig, hub_options
 from ..configuration.configuration_word_vectors import WordVectorsConfig
@@ -51,6 +52,8 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
         sentence_targets: batch × words; the side of each word's sentence, as in `labels`. -100 is none.
         mask_weights: batch × tokens; each token's masking probability.
         labels: batch; each text's class. -100 is none; -101, -102 and -103 are any negative, neutral and positive one.
+            For a regression, each text's value. For multi-label classification, batch × classes of 0 and 1. In those
+            two, NaN is none.
         soft_targets: batch × classes; a teacher's probabilities, to learn in place of a text's label. Zeros are none.
         example_weights: batch; each text's weight in the classification loss.
         opinion_targets: batch × opinions × 6; each marked opinion's expression and target (a start and an end in
@@ -142,8 +145,15 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
                 )
         return super().from_pretrained(name, *args, **kwargs)
 
-    def replace_classifier(self, labels: Sequence[str], label_values: LabelValues = "infer") -> None:
-        """Start on new classes, keeping everything but the classifier. `label_values` is as in the config.
+    def replace_classifier(
+        self,
+        labels: Sequence[str],
+        label_values: LabelValues = "infer",
+        *,
+        problem_type: str | None = None,
+        target_range: Sequence[float] | None = None,
+    ) -> None:
+        """Start on new classes, keeping everything but the classifier. The other arguments are as in the config.
 
         Example:
             >>> import sentitrace
@@ -152,6 +162,7 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
             >>> model.config.label_values
             [-1.0, 1.0]
         """
+        self.config.update({"problem_type": problem_type, "target_range": target_range})
         self.config.set_labels(labels, label_values)
         classifier = self._new_classifier().to(self.classifier.weight)
         with torch.no_grad():
@@ -193,6 +204,11 @@ class SentiTracePreTrainedModel(TravellingCode, PreTrainedModel):
     def _votes(self, hidden_states: Sequence[torch.Tensor], batch: WindowBatch) -> SentenceVotes | None:
         """The verdict head's outputs, if there is one."""
         return None if self.verdict_head is None else self.verdict_head(hidden_states[-1], batch)
+
+    def _as_output(self, logits: torch.Tensor) -> torch.Tensor:
+        """A regression's classifier gives places, so that it learns alike on any scale. Its output is the values."""
+        target_range = self.config.target_range
+        return logits if target_range is None else value_at(logits.float(), target_range)
 
     def _with_opinion_loss(
         self, loss: torch.Tensor | None, hidden_states: Sequence[torch.Tensor], batch: WindowBatch

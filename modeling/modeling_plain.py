@@ -10,7 +10,6 @@ from transformers.modeling_outputs import SequenceClassifierOutput
 from transformers.utils import can_return_tuple
 
 from ..configuration.configuration_plain import PlainConfig
-from ..tokenization_tree.features import IGNORED
 from .losses import text_losses, weighted_mean
 from .modeling_base import SentiTracePreTrainedModel
 from .spans import select
@@ -60,14 +59,15 @@ class PlainForSequenceClassification(SentiTracePreTrainedModel):
         is_real = batch.attention_mask.long()
         # The summary token opens the text or, as in XLNet, closes it.
         summary = is_real.argmax(-1) if self.config.special_tokens[0] else is_real.cumsum(-1).argmax(-1)
-        logits = batch.text_logits(self.classifier(self.dropout(select(hidden_states[-1], summary))))
+        logits = self.classifier(self.dropout(select(hidden_states[-1], summary)))
+        logits = batch.text_logits(logits, None, self.config.problem)
         loss = None
         if labels is not None:
-            weights = torch.ones_like(labels) if example_weights is None else example_weights
-            losses = text_losses(logits, labels, soft_targets, self.config.label_values)
-            loss = weighted_mean(losses, weights * (labels != IGNORED))
+            losses, is_labelled = text_losses(self.config, logits, labels, soft_targets)
+            weights = torch.ones_like(losses) if example_weights is None else example_weights
+            loss = weighted_mean(losses, weights * is_labelled)
         return SequenceClassifierOutput(
             loss=self._with_opinion_loss(loss, hidden_states, batch),
-            logits=logits,
+            logits=self._as_output(logits),
             hidden_states=tuple(hidden_states) if output_hidden_states else None,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import Any, Self
 
 import torch
@@ -20,7 +21,6 @@ from ..configuration.configuration_sentibert import SentiBertConfig
 from ..inference.notices import UNTRAINED_PHRASE_LABELS, UNTRAINED_TREES, Notice
 from ..tokenization_tree.features import IGNORED
 from .composition import Composer
-from .composition_baselines import BASELINES, BaselineComposer
 from .losses import class_losses, text_losses, weighted_mean
 from .masked_lm import MaskedLMHead, draw_masks
 from .modeling_base import SentiTracePreTrainedModel
@@ -81,6 +81,14 @@ def _pad_nodes(nodes: torch.Tensor, count: int, value: int) -> torch.Tensor:
     return functional.pad(nodes, (0, 0, 0, count - nodes.shape[1]), value=value)
 
 
+def _new_composer(config: SentiBertConfig) -> nn.Module:
+    sizes = config.text_config.hidden_size, config.head_size, config.head_dropout
+    if config.is_baseline:
+        # transformers demands the file of every import statement, and an ordinary checkpoint lacks this one.
+        return import_module(".composition_baselines", __package__).BaselineComposer(config.composition, *sizes)
+    return Composer(*sizes, config.attention_temperature, has_second_stage=config.composition == "attention")
+
+
 class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
     """Classifies every node of a text's tree, which it parses unless one is given.
 
@@ -101,12 +109,7 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         super().__init__(config, encoder)
         width = config.text_config.hidden_size
         self.span_scorer = SpanScorer(width, config.head_size, config.head_dropout)
-        sizes = width, config.head_size, config.head_dropout
-        self.composer = (
-            BaselineComposer(config.composition, *sizes)
-            if config.composition in BASELINES
-            else Composer(*sizes, config.attention_temperature, has_second_stage=config.composition == "attention")
-        )
+        self.composer = _new_composer(config)
         if config.masked_lm:
             vocab_size, embedding_size = self.encoder.get_input_embeddings().weight.shape
             self.masked_lm_head = MaskedLMHead(width, embedding_size, vocab_size)
@@ -192,7 +195,7 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         if (votes := self._votes(hidden_states, batch)) is not None:
             node_logits = votes.join(node_logits, spans)
             log_weights = votes.window_log_weights
-        logits = batch.text_logits(select(node_logits, span_widths(spans).argmax(-1)), log_weights)
+        logits = batch.text_logits(select(node_logits, span_widths(spans).argmax(-1)), log_weights, self.config.problem)
 
         loss = None
         if has_targets:
@@ -204,8 +207,8 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
                 loss = loss + masked_lm_loss
         return SentiBertOutput(
             loss=self._with_opinion_loss(loss, hidden_states, batch),
-            logits=logits,
-            node_logits=node_logits,
+            logits=self._as_output(logits),
+            node_logits=self._as_output(node_logits),
             node_spans=spans,
             node_children=children,
             attention_to_tokens=to_tokens if output_attentions else None,
@@ -246,21 +249,23 @@ class SentiBertForPhraseClassification(SentiTracePreTrainedModel):
         soft_targets: torch.Tensor | None,
         example_weights: torch.Tensor | None,
     ) -> torch.Tensor:
-        """The weighted mean cross-entropy of the labelled nodes. A text's label takes the place of its root's."""
+        """The weighted mean loss of the labelled nodes. A text's label takes the place of its root's."""
         config = self.config
         if labels is None:
-            labels = torch.full_like(logits[:, 0], IGNORED, dtype=torch.long)
+            losses = 0 * logits[:, 0].float()
+            is_labelled = torch.zeros_like(losses, dtype=torch.bool)
+        else:
+            losses, is_labelled = text_losses(config, logits, labels, soft_targets)
         if example_weights is None:
-            example_weights = torch.ones_like(labels)
-        losses = text_losses(logits, labels, soft_targets, config.label_values)
-        weights = config.root_loss_weight * example_weights * (labels != IGNORED)
+            example_weights = torch.ones_like(losses)
+        weights = config.root_loss_weight * example_weights * is_labelled
         targets = all_node_targets(batch, spans)
         if targets is None:
             return weighted_mean(losses, weights)
 
         widths = span_widths(spans)
         is_root = widths == widths.amax(-1, keepdim=True)
-        root_weights = config.root_loss_weight * batch.for_rows(labels == IGNORED)[:, None]
+        root_weights = config.root_loss_weight * batch.for_rows(~is_labelled)[:, None]
         node_weights = torch.where(widths > 1, config.phrase_loss_weight, config.word_loss_weight)
         node_weights = torch.where(is_root, root_weights, node_weights) * (targets != IGNORED)
         node_weights = node_weights * batch.for_rows(example_weights)[:, None]

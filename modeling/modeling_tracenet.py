@@ -26,7 +26,7 @@ class TraceNetOutput(ModelOutput):
     """What TraceNet returns.
 
     Attributes:
-        loss: Cross-entropy, if `labels` were given.
+        loss: That of the config's `problem_type`, if `labels` were given.
         logits: batch × classes.
         item_weights: batch × layers × tokens; each locator's sparse weights l_k, which sum to 1.
         hidden_states: The encoder's, with `output_hidden_states=True`.
@@ -172,17 +172,17 @@ class TraceNetForSequenceClassification(SentiTracePreTrainedModel):
         logits, item_weights = self._classify(hidden_states[-1], batch.token_mask)
         votes = self._votes(hidden_states, batch)
         log_weights = None if votes is None else votes.window_log_weights
-        logits = batch.text_logits(logits, log_weights)
+        logits = batch.text_logits(logits, log_weights, self.config.problem)
         loss = None
         if labels is not None:
-            weights = torch.ones_like(labels) if example_weights is None else example_weights
-            losses = text_losses(logits, labels, soft_targets, self.config.label_values)
-            loss = weighted_mean(losses, weights * (labels != IGNORED))
+            losses, is_labelled = text_losses(self.config, logits, labels, soft_targets)
+            weights = torch.ones_like(losses) if example_weights is None else example_weights
+            loss = weighted_mean(losses, weights * is_labelled)
             if self.training and self.config.phrase_loss_weight > 0:
                 loss = loss + self.config.phrase_loss_weight * self._phrase_loss(hidden_states[-1], batch, weights)
         return TraceNetOutput(
             loss=self._with_opinion_loss(loss, hidden_states, batch),
-            logits=logits,
+            logits=self._as_output(logits),
             item_weights=item_weights,
             hidden_states=tuple(hidden_states) if output_hidden_states else None,
             window_log_weights=log_weights,

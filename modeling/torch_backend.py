@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -16,6 +17,7 @@ from ..inference.unpadding import window_outputs
 from ..tokenization_tree.features import pad_rows
 from ..tokenization_tree.windows import Window
 from .fitted_head import sample_weights
+from .losses import probabilities_of
 from .opinion_head import OpinionLogits
 from .spans import word_states
 from .window_batch import WindowBatch
@@ -27,6 +29,20 @@ _TOKENS_PER_THREAD = 512
 def batch_tokens(device: torch.device) -> int | None:
     """The number of padded tokens past which a larger batch is no faster on a device."""
     return _TOKENS_PER_THREAD * torch.get_num_threads() if device.type == "cpu" else None
+
+
+def task_info(config: SentiTraceConfig) -> ModelInfo:
+    """What a config alone says of a model's inputs and answers."""
+    label_values = [1.0] if config.target_range else config.label_values
+    return ModelInfo(
+        labels=tuple(config.labels),
+        label_values=None if label_values is None else tuple(label_values),
+        problem=config.problem,
+        target_range=tuple(config.target_range or ()),
+        reads_pairs=config.separator_token_id is not None,
+        window_size=config.window_size,
+        max_tokens=config.max_tokens,
+    )
 
 
 def window_inputs(windows: Sequence[Window], config: SentiTraceConfig, device: torch.device) -> dict[str, torch.Tensor]:
@@ -68,11 +84,8 @@ class TorchBackend:
             notices.append(STALE_EFFECTS)
         if model.opinion_head is not None and not has_opinions:
             notices.append(STALE_OPINIONS)
-        return ModelInfo(
-            labels=tuple(config.labels),
-            label_values=None if config.label_values is None else tuple(config.label_values),
-            window_size=config.window_size,
-            max_tokens=config.max_tokens,
+        return replace(
+            task_info(config),
             batch_tokens=batch_tokens(model.device),
             languages=(config.language,) if config.language else (),
             has_trees=config.has_trees,
@@ -88,8 +101,9 @@ class TorchBackend:
     def _identity(self) -> str:
         config = self.model.config
         settings = (config.labels, config.label_values, config.window_size, config.language, config.topics)
+        task = (config.problem, config.target_range, config.separator_token_id)
         weights = sample_weights(list(self.model.parameters()))
-        return hashlib.sha256(repr(settings).encode() + weights.numpy().tobytes()).hexdigest()
+        return hashlib.sha256(repr((settings, task)).encode() + weights.numpy().tobytes()).hexdigest()
 
     def run(self, windows: Sequence[Window], *, effects: bool = False, opinions: bool = False) -> list[WindowOutput]:
         """Run windows as one batch."""
@@ -100,9 +114,9 @@ class TorchBackend:
             hidden_states = model.encode(batch)
             tensors = dict(model(**inputs, encoder_outputs=hidden_states, output_attentions=True, return_dict=True))
             tensors.pop("attention_to_tokens", None)
-            tensors["probabilities"] = tensors.pop("logits").float().softmax(-1)
+            tensors["probabilities"] = probabilities_of(model.config, tensors.pop("logits"))
             if "node_logits" in tensors:
-                tensors["node_probabilities"] = tensors.pop("node_logits").float().softmax(-1)
+                tensors["node_probabilities"] = probabilities_of(model.config, tensors.pop("node_logits"))
             if effects or opinions:
                 states = word_states(hidden_states, batch.word_tokens)
             if opinions:

@@ -6,7 +6,9 @@ import torch
 from torch.nn import functional
 
 from ..common.errors import InputError
+from ..common.problems import SINGLE_LABEL
 from ..configuration.configuration_base import SentiTraceConfig
+from ..tokenization_tree.features import IGNORED
 from .spans import select, span_mask, span_widths
 
 
@@ -37,11 +39,14 @@ def _sentences_by_tokens(input_ids: torch.Tensor, word_spans: torch.Tensor, stop
     return functional.pad(is_stop[:, :-1] & ~is_stop[:, 1:], (1, 0)).cumsum(-1)
 
 
-def _subwords_as_words(attention_mask: torch.Tensor, before: int, after: int) -> torch.Tensor:
-    """`word_spans` with one word for each token that is neither padding, on either side, nor special."""
+def _subwords_as_words(config: SentiTraceConfig, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+    """`word_spans` with a word for each token but padding, on either side, special ones and a pair's second text."""
+    before, after = config.special_tokens
     is_real = attention_mask.bool()
     rank = is_real.cumsum(-1)
     is_word = is_real & (rank > before) & (rank <= rank[:, -1:] - after)
+    if config.separator_token_id is not None:
+        is_word &= (is_word & (input_ids == config.separator_token_id)).cumsum(-1) == 0
     # An empty text has only its special tokens to be read from.
     is_word = torch.where(is_word.any(-1, keepdim=True), is_word, is_real)
     is_word, positions = is_word.long().sort(dim=-1, descending=True, stable=True)
@@ -83,6 +88,8 @@ class WindowBatch:
         has_part_of_tree = any(name in given for name in ("node_spans", "node_children", "node_targets"))
         if has_part_of_tree and not has_tree:
             raise InputError("A tree needs both node_spans and node_children, and node_targets needs a tree.")
+        if config.problem != SINGLE_LABEL and "node_targets" in given and (given.pop("node_targets") != IGNORED).any():
+            raise InputError(f"Phrases have one class each, so a model for {config.problem} cannot learn their labels.")
         if "attention_mask" not in given:
             padding = getattr(config.text_config, "pad_token_id", None)
             given["attention_mask"] = (input_ids != (-1 if padding is None else padding)).long()
@@ -91,7 +98,7 @@ class WindowBatch:
             given = {name: value[is_window] for name, value in given.items()}
             given["texts"] = is_window.nonzero()[:, 0]
         if "word_spans" not in given:
-            given["word_spans"] = _subwords_as_words(given["attention_mask"], *config.special_tokens)
+            given["word_spans"] = _subwords_as_words(config, given["input_ids"], given["attention_mask"])
             if config.stop_token_ids and not has_tree:
                 sentence_ids = _sentences_by_tokens(given["input_ids"], given["word_spans"], config.stop_token_ids)
                 given.setdefault("sentence_ids", sentence_ids)
@@ -134,11 +141,14 @@ class WindowBatch:
         """Each row's value, from each text's."""
         return values if self.texts is None else values[self.texts]
 
-    def text_logits(self, logits: torch.Tensor, log_weights: torch.Tensor | None = None) -> torch.Tensor:
+    def text_logits(self, logits: torch.Tensor, log_weights: torch.Tensor | None, problem: str) -> torch.Tensor:
         """Each text's logits, from each row's. `log_weights` are the verdict head's, if the model has one."""
         if self.texts is None:
             return logits
         count = int(self.texts[-1]) + 1
+        sizes = self.token_mask.sum(-1)
+        if log_weights is None and problem == SINGLE_LABEL:
+            return combine_windows(logits, sizes, self.texts, count)
         if log_weights is None:
-            return combine_windows(logits, self.token_mask.sum(-1), self.texts, count)
+            log_weights = sizes.log()
         return weigh_windows(logits, log_weights, self.texts, count)

@@ -136,7 +136,8 @@ class Recipe:
         program = [sys.executable, "-m", "sentitrace", "train"]
         if processes > 1:
             program[1:1] = ["-m", "torch.distributed.run", "--nproc_per_node", str(processes)]
-        arguments = [*options, "--seed", SEED, "--output_dir", self.folder(stage), *self.options]
+        # The heads have stages of their own, with far more text.
+        arguments = [*options, "--no_refit_heads", "--seed", SEED, "--output_dir", self.folder(stage), *self.options]
         subprocess.run([*program, *map(str, arguments)], check=True)
 
     def sources(self, files: Files) -> list[object]:

@@ -171,11 +171,11 @@ def test_a_change_of_precision_keeps_effects(fitted, processor, dtype, tmp_path)
     assert all(effects(Analyzer(model, processor)("it is good"))[2] > 0 for model in (cast, *loaded))
 
 
-def test_our_training_removes_effects_or_fits_new_ones(train, runs, fitted, kind, caplog):
+def test_our_training_fits_effects_again_unless_told_not_to(train, runs, fitted, kind, caplog):
     options = ["--train_file", runs / "reviews.csv", "--max_train_samples", 40]
-    assert effects(sentitrace.load(train(kind, *options, start=fitted))("good")) == [None]
+    assert effects(sentitrace.load(train(kind, *options, "--no_refit_heads", start=fitted))("good")) == [None]
     assert "--fit_effects fits new ones" in caplog.text
-    assert effects(sentitrace.load(train(kind, *options, "--fit_effects", start=fitted, out="new"))("good"))[0] > 0
+    assert effects(sentitrace.load(train(kind, *options, start=fitted, out="new"))("good"))[0] > 0
 
 
 def test_fitting_in_place_updates_the_model_and_its_adapter(train, command, runs, tmp_path):

@@ -9,7 +9,7 @@ import pandas
 import pytest
 import torch
 from deciding_word import run
-from marked_reviews import write_reviews
+from marked_reviews import SIDES, write_reviews
 from nearly import nearly
 from tiny import MODELS
 from without_sentitrace import run_without_sentitrace
@@ -112,8 +112,19 @@ def labelled(tmp_path):
     return ["--train_file", tmp_path / "labelled.csv"]
 
 
-def test_training_without_marked_texts_removes_the_head(train, taught, labelled, caplog):
-    result = sentitrace.load(train("tracenet", *labelled, start=taught["tracenet"]))(TEXT)
+def test_training_keeps_the_opinions_and_the_headings_that_its_texts_lack(train, taught, tmp_path):
+    rows = [
+        f"{'it is good. ' * (row % 3)}the soup was {word}.{'!' * row},{word}\n" for row in range(12) for word in SIDES
+    ]
+    (tmp_path / "soups.csv").write_text("text,label\n" + "".join(rows))
+    analyzer = sentitrace.load(train("tracenet", "--train_file", tmp_path / "soups.csv", start=taught["tracenet"]))
+    assert said(analyzer(TEXT)) == EXPECTED
+    assert "plot" in analyzer.model.config.topics
+
+
+@pytest.mark.parametrize("options", [["--no_refit_heads"], []], ids=["told to", "too few opinions"])
+def test_training_removes_a_head_that_it_does_not_refit(train, taught, labelled, options, caplog):
+    result = sentitrace.load(train("tracenet", *labelled, *options, start=taught["tracenet"]))(TEXT)
     assert (result.opinions, result.warning_codes) == ([], ["untrained_weights"])
     assert "--opinion_files teaches them anew" in caplog.text
 

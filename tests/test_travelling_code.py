@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 from nearly import nearly
-from tiny import TEXTS
+from tiny import TEXTS, make_model
 from transformers import pipeline
 from without_sentitrace import run_without_sentitrace
 
 import sentitrace
-from sentitrace.configuration.checkpoint_code import TRAVELLING_PACKAGES
+from sentitrace.configuration.checkpoint_code import BASELINE_MODULES, TRAVELLING_PACKAGES
 
 TEXTS = [*TEXTS, "", "It is good. " * 40]
 LOAD_AND_SAVE_AGAIN = """
@@ -29,6 +29,11 @@ for kind, folder in data["folders"].items():
         "single": [explain(text) for text in data["texts"]],
         "batched": explain(data["texts"], batch_size=len(data["texts"])),
     }
+"""
+RUN_ONE_MODEL = """
+from transformers import AutoModel, AutoProcessor
+inputs = AutoProcessor.from_pretrained(data, trust_remote_code=True)("good", return_tensors="pt")
+result = AutoModel.from_pretrained(data, trust_remote_code=True)(**inputs).logits[0].tolist()
 """
 LOAD_ON_VERSION_4 = """
 from transformers import AutoConfig
@@ -80,10 +85,18 @@ def test_the_custom_pipeline_agrees_with_load(checkpoint, tmp_path_factory, monk
     assert "Ignoring aspect" in caplog.text
 
 
-def test_a_checkpoint_carries_every_travelling_module(checkpoints):
+def test_a_checkpoint_carries_every_travelling_module_but_the_baselines(checkpoints):
     packages = [sys.modules[f"sentitrace.{name}"] for name in TRAVELLING_PACKAGES]
-    names = [file.name for package in packages for file in Path(package.__file__).parent.glob("[!_]*.py")]
-    assert sorted(names) == sorted(file.name for file in checkpoints["tracenet"].glob("*.py"))
+    names = {file.stem for package in packages for file in Path(package.__file__).parent.glob("[!_]*.py")}
+    assert names - {file.stem for file in checkpoints["sentibert"].glob("*.py")} == set(BASELINE_MODULES)
+
+
+def test_a_baseline_carries_its_own_code(encoder, processor, tmp_path):
+    model = make_model("sentibert", encoder(), composition="gcn")
+    model.save_pretrained(tmp_path / "gcn")
+    processor.save_pretrained(tmp_path / "gcn")
+    logits = run_without_sentitrace(RUN_ONE_MODEL, str(tmp_path / "gcn"), tmp_path)
+    assert logits == pytest.approx(model(**processor("good", return_tensors="pt")).logits[0].tolist(), abs=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,8 @@ def make_tokenizer(architecture):
         core.pre_tokenizer, core.decoder = pre_tokenizers.Metaspace(), decoders.Metaspace()
         core.train_from_iterator(corpus * 3, trainers.UnigramTrainer(vocab_size=110, unk_token="<unk>", **options))
     template = "$A </s> <s>:2" if architecture == "xlnet" else "<s> $A </s>"
-    core.post_processor = processors.TemplateProcessing(single=template, special_tokens=[("<s>", 0), ("</s>", 2)])
+    pair = "$A </s> $B:1 </s>:1 <s>:2" if architecture == "xlnet" else "<s> $A </s> $B:1 </s>:1"
+    core.post_processor = processors.TemplateProcessing(template, pair, [("<s>", 0), ("</s>", 2)])
     types = ["token_type_ids"] if architecture in ("bert", "xlnet") else []
     return PreTrainedTokenizerFast(
         tokenizer_object=core,

@@ -1,8 +1,9 @@
 """The collator: from processed rows to a batch."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import torch
@@ -17,6 +18,23 @@ from .windows import split_windows
 def _plain(value: Any) -> Any:
     """A row of a data set in torch or numpy format, as Python's own values."""
     return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _label_tensor(labels: Sequence[object]) -> torch.Tensor:
+    """Class numbers, with `IGNORED` for none; or else values or rows of them, with NaN for none."""
+    given = [label for label in labels if label is not None]
+    if all(isinstance(label, Integral) for label in given):
+        return torch.tensor([IGNORED if label is None else label for label in labels], dtype=torch.long)
+    if all(isinstance(label, Real) for label in given):
+        return torch.tensor([math.nan if label is None else label for label in labels], dtype=torch.float)
+    width = len(given[0]) if isinstance(given[0], list) else 0
+    for label in given:
+        if not (isinstance(label, list) and len(label) == width and all(isinstance(item, Real) for item in label)):
+            raise InputError(
+                f"A label must be a class number, a value, or a 0 or 1 for each class, but got {label!r}. Map names to "
+                "numbers with model.config.label2id, or with dataset.class_encode_column('label')."
+            )
+    return torch.tensor([[math.nan] * width if label is None else label for label in labels], dtype=torch.float)
 
 
 class TreeCollator:
@@ -51,7 +69,7 @@ class TreeCollator:
         self.opinion_words = frozenset() if opinion_words is None else load_opinion_words(opinion_words)
 
     def __call__(self, rows: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
-        """Make a batch. A row's class is its "label" or "labels"."""
+        """Make a batch. A row's "label" or "labels" is its class, its value, or a 0 or 1 for each class."""
         return self._batch(rows, self.processor.window_size)
 
     def _batch(self, rows: Sequence[Mapping[str, Any]], window_size: int) -> dict[str, torch.Tensor]:
@@ -59,14 +77,8 @@ class TreeCollator:
         arrays = pad_texts(texts, self.tokenizer.pad_token_id or 0)
         batch = {name: torch.from_numpy(array) for name, array in arrays.items()}
         labels = [_plain(row.get("labels", row.get("label"))) for row in rows]
-        for label in labels:
-            if not isinstance(label, Integral | None):
-                raise InputError(
-                    f"A label must be a class number, but got {label!r}. Map names to numbers with "
-                    "model.config.label2id, or with dataset.class_encode_column('label')."
-                )
         if any(label is not None for label in labels):
-            batch["labels"] = torch.tensor([IGNORED if label is None else int(label) for label in labels])
+            batch["labels"] = _label_tensor(labels)
         weights = [row.get("example_weights") for row in rows]
         if any(weight is not None for weight in weights):
             batch["example_weights"] = torch.tensor([1.0 if weight is None else float(weight) for weight in weights])

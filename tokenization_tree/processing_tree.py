@@ -40,19 +40,29 @@ class TreeProcessor(TravellingCode, ProcessorMixin):
         self.auto_map = dict(PROCESSOR_AUTO_MAP)
 
     def __call__(
-        self, text: object, *, label2id: Mapping[str, int] | None = None, return_tensors: str | None = None
+        self,
+        text: object,
+        text_pair: object = None,
+        *,
+        label2id: Mapping[str, int] | None = None,
+        return_tensors: str | None = None,
     ) -> BatchEncoding:
         """Turn a text or a `Tree`, or a list of them, into `forward` arguments. Nothing is truncated.
 
         Args:
             text: What to process.
+            text_pair: A second text for each, such as an aspect. Every window of the first is read beside all of it.
             label2id: For trees, the class of each node label. Without it, labels are read as class numbers.
             return_tensors: "pt" gives a padded batch in windows, ready for the model. None gives plain lists for the
                 whole text, which `TreeCollator` cuts and pads later.
         """
         if return_tensors not in (None, "pt"):
             raise InputError(f'return_tensors must be "pt" or None, but is {return_tensors!r}.')
-        rows = [self._features(item, label2id) for item in as_list(text)]
+        items = as_list(text)
+        pairs = [None] * len(items) if text_pair is None else as_list(text_pair)
+        if len(pairs) != len(items):
+            raise InputError(f"There are {len(items)} texts, but text_pair has {len(pairs)}.")
+        rows = [self._features(item, as_text(pair).strip(), label2id) for item, pair in zip(items, pairs, strict=True)]
         if return_tensors:
             texts = [split_windows(row, self.window_size) for row in rows]
             return BatchEncoding(pad_texts(texts, self.tokenizer.pad_token_id or 0), tensor_type="pt")
@@ -68,10 +78,13 @@ class TreeProcessor(TravellingCode, ProcessorMixin):
         """Process one text, keeping its words' offsets."""
         return TextReader(self.tokenizer, self.window_size).read(text)
 
-    def _features(self, item: object, label2id: Mapping[str, int] | None) -> Features:
-        if isinstance(item, Tree):
-            return TextReader(self.tokenizer, self.window_size).read_tree(item, label2id)
-        return self.read(as_text(item)).features
+    def _features(self, item: object, pair: str, label2id: Mapping[str, int] | None) -> Features:
+        reader = TextReader(self.tokenizer, self.window_size)
+        if not isinstance(item, Tree):
+            return reader.read(as_text(item), pair).features
+        if pair:
+            raise InputError("A tree cannot have a text_pair.")
+        return reader.read_tree(item, label2id)
 
     @property
     def model_input_names(self) -> list[str]:

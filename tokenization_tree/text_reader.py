@@ -12,7 +12,7 @@ from .markup import resolve_markup
 from .sentences import number_sentences
 from .texts import MAX_TEXT_LENGTH
 from .trees import Span, Tree
-from .windows import Window, split_windows
+from .windows import Window, room_for_text, split_windows
 from .words import join_characters, split_words
 
 
@@ -24,7 +24,7 @@ class Encoding(Protocol):
     def __getitem__(self, name: str) -> list: ...
 
     def sequence_ids(self) -> list[int | None]:
-        """For each token, None if it is a special one."""
+        """For each token: 0 if it is the text's, 1 if it is a second text's, and None if it is a special one."""
 
 
 class Tokenizer(Protocol):
@@ -32,7 +32,7 @@ class Tokenizer(Protocol):
 
     model_max_length: int
 
-    def __call__(self, text: str, **options: bool) -> Encoding:
+    def __call__(self, text: str, text_pair: str | None = None, **options: bool) -> Encoding:
         """Give "input_ids" and "offset_mapping", and "token_type_ids" if the encoder takes them."""
 
 
@@ -64,16 +64,16 @@ class TextReader:
         self.tokenizer = tokenizer
         self.window_size = min(window_size, tokenizer.model_max_length)
 
-    def windows(self, text: str) -> list[Window]:
-        """The windows of a text; none if it is blank."""
-        whole = self.read(text)
+    def windows(self, text: str, pair: str = "") -> list[Window]:
+        """The windows of a text, each with any second text; none if it is blank."""
+        whole = self.read(text, pair)
         if not whole.words:
             return []
         windows = []
         end = 0
         for features in split_windows(whole.features, self.window_size):
             start, end = end, end + len(features["word_spans"])
-            windows.append(Window.from_features(text, whole.words[start:end], features))
+            windows.append(Window.from_features(text, whole.words[start:end], features, pair=pair))
         return windows
 
     def tree_window(self, tree: Tree) -> Window:
@@ -81,15 +81,15 @@ class TextReader:
         text, words = join_words(tree.words)
         return Window.from_features(text, words, self.read_tree(tree.relabel({})), tree)
 
-    def read(self, text: str) -> ReadText:
+    def read(self, text: str, pair: str = "") -> ReadText:
         """Read a text whole."""
-        if len(text) > MAX_TEXT_LENGTH:
-            raise InputError(f"The text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}. Split it.")
+        if (length := max(len(text), len(pair))) > MAX_TEXT_LENGTH:
+            raise InputError(f"The text has {length:,} characters; the limit is {MAX_TEXT_LENGTH:,}. Split it.")
         plain = resolve_markup(text)
-        tokens = self._tokenize(plain.text)
-        special_tokens = len(tokens.features["input_ids"]) - len(tokens.subwords)
+        tokens = self._tokenize(plain.text, resolve_markup(pair).text if pair else None)
+        room = room_for_text(self.window_size, len(tokens.features["input_ids"]) - len(tokens.subwords))
         whole_words = join_characters(plain.text, split_words(plain.text), tokens.subwords)
-        words, aligned = align_within(whole_words, tokens.subwords, self.window_size - special_tokens)
+        words, aligned = align_within(whole_words, tokens.subwords, room)
         if not words:
             # The placeholder stands as the word, so that every row of a batch has a root.
             return ReadText(tokens.with_words([(0, len(tokens.subwords))]) | {"sentence_ids": [0]}, [])
@@ -112,13 +112,13 @@ class TextReader:
         features["node_targets"] = [IGNORED if label is None else label2id[label] for label in tree.labels]
         return features
 
-    def _tokenize(self, text: str) -> _Tokens:
+    def _tokenize(self, text: str, pair: str | None = None) -> _Tokens:
         # With split_special_tokens, a "[SEP]" that the user typed stays text.
-        encoding = self.tokenizer(text, return_offsets_mapping=True, split_special_tokens=True, verbose=False)
-        positions = [index for index, sequence in enumerate(encoding.sequence_ids()) if sequence is not None]
+        encoding = self.tokenizer(text, pair, return_offsets_mapping=True, split_special_tokens=True, verbose=False)
+        positions = [index for index, sequence in enumerate(encoding.sequence_ids()) if sequence == 0]
         if not positions:
             # The tokenizer kept nothing, so a placeholder stands for the whole text.
-            placeholder = self._tokenize("?")
+            placeholder = self._tokenize("?", pair)
             return _Tokens(placeholder.features, placeholder.opening, [(0, len(text))] * len(placeholder.subwords))
         features = {name: list(encoding[name]) for name in PADDING if name in encoding}
         features.setdefault("attention_mask", [1] * len(features["input_ids"]))

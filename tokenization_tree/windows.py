@@ -17,6 +17,7 @@ class Window:
 
     Attributes:
         text: The whole text.
+        pair: The second text of a pair. Its tokens follow those of each of the first's windows, and it has no words.
         words: The offsets in `text` of the window's words.
         input_ids: Its tokens, special ones included.
         token_type_ids: Their types, if the tokenizer gives any.
@@ -26,6 +27,7 @@ class Window:
     """
 
     text: str
+    pair: str = ""
     words: Sequence[Span]
     input_ids: Sequence[int]
     token_type_ids: Sequence[int] | None = None
@@ -34,10 +36,13 @@ class Window:
     tree: Tree | None = None
 
     @classmethod
-    def from_features(cls, text: str, words: Sequence[Span], features: Features, tree: Tree | None = None) -> Self:
+    def from_features(
+        cls, text: str, words: Sequence[Span], features: Features, tree: Tree | None = None, pair: str = ""
+    ) -> Self:
         """The window with these `forward` arguments."""
         return cls(
             text=text,
+            pair=pair,
             words=words,
             input_ids=features["input_ids"],
             token_type_ids=features.get("token_type_ids"),
@@ -119,8 +124,13 @@ def pack_words(word_spans: Sequence[Sequence[int]], sentence_ids: Sequence[int],
     return [*windows, (start, end)]
 
 
+def room_for_text(window_size: int, other_tokens: int) -> int:
+    """How many of a text's own tokens a window takes. A long second text makes the window grow, rather than fill it."""
+    return max(window_size - other_tokens, window_size // 2)
+
+
 def split_windows(features: Features, window_size: int) -> list[Features]:
-    """Cut one text's features into windows, each with the special tokens that surround the text.
+    """Cut one text's features into windows, each with what surrounds the text: special tokens, and any second text.
 
     A text that comes with a tree or with opinions stays whole, since their spans would cross the cuts.
     """
@@ -128,7 +138,7 @@ def split_windows(features: Features, window_size: int) -> list[Features]:
     if len(tokens) <= window_size or "node_spans" in features or "opinion_targets" in features:
         return [dict(features)]
     opening, closing = word_spans[0][0], word_spans[-1][1]
-    limit = window_size - opening - (len(tokens) - closing)
+    limit = room_for_text(window_size, opening + len(tokens) - closing)
     windows = []
     for start, end in pack_words(word_spans, features["sentence_ids"], limit):
         first, last = word_spans[start][0], word_spans[end - 1][1]

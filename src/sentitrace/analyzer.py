@@ -1,7 +1,7 @@
 """`sentitrace.load`, and the analyzer that it returns."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, overload
@@ -13,7 +13,7 @@ from .inference.predictor import DEFAULT_BATCH_SIZE
 from .languages import is_foreign
 from .loading import DEFAULT_MODEL
 from .loading.choice import ModelChoice
-from .tokenization_tree.texts import as_list, as_text, is_one_text
+from .tokenization_tree.texts import as_list, as_passage, is_one_text
 
 # The onnx backend runs without torch and transformers, so they are imported where they are needed.
 if TYPE_CHECKING:
@@ -54,7 +54,12 @@ class Analyzer:
 
     @overload
     def __call__(  # type: ignore[overload-overlap]
-        self, texts: str, aspects: Iterable[str] | None = ..., *, exact: bool = ..., batch_size: int = ...
+        self,
+        texts: str | Mapping[str, str],
+        aspects: Iterable[str] | None = ...,
+        *,
+        exact: bool = ...,
+        batch_size: int = ...,
     ) -> Explanation: ...
 
     @overload
@@ -73,7 +78,8 @@ class Analyzer:
         """Explain one text, or many in the order given. None and NaN count as blank, and a number as its text.
 
         Args:
-            texts: A text, or a list, generator, array or column of them.
+            texts: A text, or a list, generator, array or column of them. For a model of pairs, each is
+                `{"text": ..., "text_pair": ...}`, and the first text is explained in the light of the second.
             aspects: Terms to find, however they are spelled, each with the sentiment of what is said about it.
             exact: Measure each word's effect by leaving it out, at an encoder pass a word. It needs no effect head.
             batch_size: The most windows that the encoder reads at once.
@@ -110,7 +116,7 @@ class Analyzer:
 
         explainer = self._explainer(batch_size)
         terms = AspectFinder(() if aspects is None else aspects, explainer.info).terms
-        chunks = in_chunks(map(as_text, as_list(texts)))
+        chunks = in_chunks(map(as_passage, as_list(texts)))
         explained = (explainer(chunk, terms, exact=exact, brief=True) for chunk in chunks)
         frame = as_frame(explained, explainer.info, terms)
         if isinstance(texts, pandas.Series):

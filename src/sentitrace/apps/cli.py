@@ -97,6 +97,7 @@ def explain(
     texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help='The texts. "-" reads one a line from stdin.')],
     model: Annotated[str, typer.Option(help=MODEL_HELP)] = DEFAULT_MODEL,
     aspects: AspectOption = None,
+    pair: Annotated[str | None, typer.Option(metavar="TEXT", help="A second text, for a model of pairs.")] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Measure effects by leaving out each word; slower.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON object a line.")] = False,
     device: DeviceOption = None,
@@ -107,7 +108,7 @@ def explain(
     """Show each text's label, its opinions, the words that moved it, and its phrase tree or key words."""
     from .terminal_drawing import draw
 
-    inputs = list(_texts(texts))
+    inputs = [{"text": text, "text_pair": pair} for text in _texts(texts)]
     explainer = _load(model, device, backend, revision, batch_size)
     step = _BATCHES_AT_ONCE * batch_size
     for start in range(0, len(inputs), step):
@@ -252,6 +253,7 @@ def evaluate(
     file: Annotated[Path | None, typer.Option(help="A labelled table, or a Penn tree file.")] = None,
     text_column: Annotated[str | None, typer.Option(help="The file's text column.")] = None,
     label_column: Annotated[str | None, typer.Option(help="The file's label column.")] = None,
+    pair_column: Annotated[str | None, typer.Option(help="Its column of second texts, for a model of pairs.")] = None,
     sheet: SheetOption = None,
     encoding: EncodingOption = None,
     header: HeaderOption = None,
@@ -285,7 +287,7 @@ def evaluate(
         data_dir,
         split,
         file,
-        Columns(text_column, label_column, sheet, encoding, header),
+        Columns(text_column, label_column, sheet, encoding, header, pair=pair_column),
         analysis=analysis,
         attacks=attacks,
         against=against,
@@ -354,15 +356,17 @@ def push(
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []})
 def train(context: typer.Context) -> None:
     """Train a model. `sentitrace train --help` lists the options."""
-    from ..training.arguments import short_help
+    from ..training.command_line import plain_flags
+    from ..training.help_text import short_help
 
     if not context.args or "-h" in context.args or "--help" in context.args:
         print(short_help("sentitrace train"))
         return
+    flags = plain_flags(context.args)
     from ..training.program import run_training
 
     _quieten()
-    run_training(["--help"] if "--help-all" in context.args else context.args)
+    run_training(["--help"] if "--help_all" in flags else flags)
 
 
 def main(argv: Sequence[str] | None = None) -> None:

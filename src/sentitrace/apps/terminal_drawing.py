@@ -23,6 +23,7 @@ from ..inference.wording import (
     fill_lines,
     has_effects,
     is_short,
+    other_labels,
     sentence_verdict,
     sentence_words,
     signed,
@@ -141,7 +142,8 @@ class _Drawing:
             yield from self._quoted(text, style="bold")
         if result.label is None:
             return
-        facts = [f"probability {result.score:.2f}"]
+        facts = [f"probability {result.score:.2f}"] if result.probabilities else []
+        facts += [f"also {_apart(label)}" for label in other_labels(result)]
         if result.sentiment not in (None, result.label):
             facts.append(f"sentiment {result.sentiment}")
         if result.polarity is not None:

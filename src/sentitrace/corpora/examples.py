@@ -4,12 +4,14 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from ..common.errors import InputError
 from ..common.label_values import infer_label_values, label_number
+from ..common.problems import SINGLE_LABEL
 from ..tokenization_tree.detokenization import join_words
+from ..tokenization_tree.texts import Passage
 from ..tokenization_tree.trees import Tree
 
 logger = logging.getLogger(__name__)
@@ -23,7 +25,8 @@ class Example:
 
     `group` names the part of a task that it is scored in, such as one emotion. `sentence_sides` has the
     texts of any of its sentences, each with its own side. `probabilities` are a teacher's, each with its
-    class.
+    class. `pair` is a second text. `classes` are a multi-label example's, which `label` then only lists. `cells` are
+    its whole row.
     """
 
     text: str
@@ -34,14 +37,29 @@ class Example:
     group: str = ""
     sentence_sides: tuple[tuple[str, str], ...] = ()
     probabilities: tuple[tuple[str, float], ...] = ()
+    pair: str = ""
+    classes: tuple[str, ...] | None = None
+    cells: Mapping[str, object] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def from_tree(cls, tree: Tree, origin: str) -> Self:
         """The example that a tree stands for, with its text as people would type it."""
         return cls(join_words(tree.words)[0], tree.label, origin, tree)
 
+    @property
+    def passage(self) -> Passage:
+        """What a model reads."""
+        return Passage(self.text, self.pair)
+
+    def with_classes(self, names: Iterable[str]) -> Self:
+        """The example with these classes as its label."""
+        classes = tuple(filter(None, map(str.strip, names)))
+        return replace(self, label="; ".join(classes), classes=classes)
+
     def all_labels(self) -> Iterator[str]:
-        """The text's label, or those of all its nodes."""
+        """The text's label or classes, or the labels of all its nodes."""
+        if self.classes is not None:
+            return iter(self.classes)
         labels = self.tree.labels if self.tree else (self.label,)
         return (label for label in labels if label is not None)
 
@@ -52,6 +70,7 @@ class Corpus:
 
     splits: dict[str, list[Example]]
     labels: Sequence[str] | None = None
+    problem: str = SINGLE_LABEL
 
 
 def label_key(label: str) -> str:
@@ -89,6 +108,9 @@ def rename_labels(examples: Iterable[Example], names: Sequence[str] | Mapping[st
             if label_key(label) not in known:
                 raise InputError(f"{example.origin}: unknown label {label!r}. Expected one of: {', '.join(names)}.")
             new_names[label] = known[label_key(label)]
+        if example.classes is not None:
+            renamed.append(example.with_classes(dict.fromkeys(new_names.values())))
+            continue
         tree = example.tree.relabel(new_names) if example.tree else None
         renamed.append(replace(example, label=new_names.get(example.label or ""), tree=tree))
     return renamed

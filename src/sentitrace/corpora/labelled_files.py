@@ -20,13 +20,35 @@ from .examples import Example
 logger = logging.getLogger(__name__)
 
 
-def _example_from_cells(text_cell: object, label_cell: object, origin: str) -> Example:
-    if isinstance(text_cell, dict | list) or isinstance(label_cell, dict | list):
-        raise InputError(f"{origin}: a text or label must be a string or a number, not a list or object.")
-    text = cell_text(text_cell)
+def _text(cell: object, origin: str) -> str:
+    if isinstance(cell, dict | list):
+        raise InputError(f"{origin}: a text must be a string or a number, not a list or object.")
+    text = cell_text(cell)
     if len(text) > MAX_TEXT_LENGTH:
         raise InputError(f"{origin}: the text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}.")
-    return Example(text, cell_text(label_cell).strip() or None, origin)
+    return text
+
+
+def _with_label(example: Example, cell: object) -> Example:
+    items = cell if isinstance(cell, list) else [cell]
+    if any(isinstance(item, dict | list) for item in items):
+        raise InputError(f"{example.origin}: a label must be a string, a number or a list of them, not an object.")
+    if isinstance(cell, list):
+        return example.with_classes(map(cell_text, cell))
+    return replace(example, label=cell_text(cell).strip() or None)
+
+
+def _text_and_pair_columns(table: Table, columns: Columns) -> tuple[list[str], str | None]:
+    """The columns that are joined into the text, and that of any second text."""
+    if usual := columns.find_usual_pair(table.names):
+        logger.warning("%s: reading %r and %r as a pair. Choose a text column to read one.", table.source, *usual)
+        return [usual[0]], usual[1]
+    pair_column = columns.require("pair", table.names, table.source) if columns.pair else None
+    others = replace(table, names=[name for name in table.names if name != pair_column])
+    text_columns = others.text_columns(columns)
+    if columns.find("text", others.names) != text_columns[0]:
+        logger.warning("%s: the text is taken from the column %r.", table.source, text_columns[0])
+    return text_columns, pair_column
 
 
 def _sentence_sides(cell: object, origin: str) -> tuple[tuple[str, str], ...]:
@@ -47,15 +69,21 @@ def _sentence_sides(cell: object, origin: str) -> tuple[tuple[str, str], ...]:
 def examples_from_table(table: Table, columns: Columns, needs_labels: bool) -> list[Example]:
     """One example for each row. Where labels are needed, a row with nothing at all in it is passed over."""
     names = table.names
-    text_column = table.text_column(columns)
-    if columns.find("text", names) != text_column:
-        logger.warning("%s: the text is taken from the column %r.", table.source, text_column)
+    text_columns, pair_column = _text_and_pair_columns(table, columns)
     label_column = columns.require("label", names, table.source) if needs_labels else columns.find("label", names)
     examples = []
     for origin, row in table.rows():
-        label_cell = row.get(label_column) if label_column else None
-        example = _example_from_cells(row.get(text_column), label_cell, origin)
-        example = replace(example, sentence_sides=_sentence_sides(row.get("sentence_labels"), origin))
+        parts = [_text(row.get(column), origin) for column in text_columns]
+        example = Example(
+            _text(columns.delimiter.join(filter(None, parts)), origin),
+            None,
+            origin,
+            pair=_text(row.get(pair_column), origin).strip() if pair_column else "",
+            sentence_sides=_sentence_sides(row.get("sentence_labels"), origin),
+            cells=row,
+        )
+        if label_column:
+            example = _with_label(example, row.get(label_column))
         is_empty = all(map(is_blank, row.values()))
         if not (needs_labels and is_empty):
             examples.append(example)

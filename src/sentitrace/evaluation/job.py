@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import cast
 
 from ..common.errors import InputError
+from ..common.problems import SINGLE_LABEL
 from ..corpora.examples import Example, usable
 from ..corpora.labelled_files import read_examples
 from ..corpora.marked_texts import read_marked_texts
@@ -24,7 +25,7 @@ from .papers.analyses import analyse, check_can_analyse
 from .papers.attacks import Attack, make_attacks
 from .papers.robustness import Contestant, score_attacks, score_rival, words_of
 from .results import Scores
-from .scoring import score
+from .scoring import explain_all, report_classes, score
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +55,7 @@ class EvaluationJob:
         has_task_options = bool(self.data_dir or self.split)
         has_file_options = self.columns != Columns()
         if (self.file and has_task_options) or (not self.file and has_file_options):
-            raise InputError("--data-dir and --split go with --task; --text-column and --label-column go with --file.")
+            raise InputError("--data-dir and --split go with --task; the options of columns go with --file.")
         if (self.vectors or self.sentiwordnet) and not self.attacks:
             raise InputError("--vectors and --sentiwordnet go with --attacks.")
         has_other_measures = self.analysis or self.attacks or self.against or self.explanations
@@ -111,6 +112,11 @@ class EvaluationJob:
 
     def _check_model(self, explainer: Explainer, choice: ModelChoice, labelled: Sequence[Example]) -> None:
         check_task_suits(self.task, has_trees=explainer.info.has_trees)
+        info = explainer.info
+        if (self.analysis or self.attacks or self.against) and (info.problem != SINGLE_LABEL or info.reads_pairs):
+            raise InputError("--analysis, --attacks and --against need a model that gives one class to one text.")
+        if self.explanations and info.reads_pairs:
+            raise InputError("--explanations needs a model of single texts.")
         if self.analysis:
             check_can_analyse(explainer.info, labelled)
         if self.explanations and not can_explain(explainer):
@@ -134,7 +140,9 @@ class EvaluationJob:
             raise InputError("--attacks and --against need labels for whole texts.")
         attacks = self._make_attacks(first.examples) if self.attacks else {}
 
-        scores = cast(Scores, score(first.explainer, first.examples, first.matcher))
+        results = explain_all(first.explainer, first.examples)
+        scores = cast(Scores, score(first.explainer, first.examples, first.matcher, results))
+        scores.update(cast(Scores, report_classes(first.examples, results, first.matcher)))
         if self.against:
             scores["against"] = score_rival(on_texts)
         if self.analysis:

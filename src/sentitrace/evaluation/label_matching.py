@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 
 from ..common.errors import InputError
 from ..common.label_values import SIDES, label_number, polarity_of, sentiment_of, side_of
+from ..common.problems import REGRESSION
 from ..corpora.examples import Example, find_labels, label_key, rename_labels
+from ..corpora.targets import suited_to
 from ..inference.backend import ModelInfo
 from .label_scales import are_stars, label_places
 
@@ -22,6 +24,7 @@ class LabelMatcher:
         info: The model's. Only its classes and their values are read.
         sides: The data's labels, if they are compared only as sides. Otherwise they are the model's classes.
         measure: The name of the task's own measure.
+        asked: The name of a further one that the user wants.
         names: The class or side that each of the data's labels was taken for; empty if they are the model's own.
     """
 
@@ -29,6 +32,12 @@ class LabelMatcher:
     sides: tuple[str, ...] = ()
     measure: str = "accuracy"
     names: Mapping[str, str] = field(default_factory=dict)
+    asked: str | None = None
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The labels that are compared."""
+        return self.sides or self.info.labels
 
     def __call__(self, probabilities: Sequence[float]) -> str:
         """The best class; or `sentiment`; or, if the data has no neutral side, the sign of `polarity`."""
@@ -128,5 +137,8 @@ def match_labels(info: ModelInfo, examples: Sequence[Example]) -> tuple[list[Exa
     the same places on the scale, such as stars; or just sides. No label changes its side, and one whose side is
     unclear is refused.
     """
+    examples = suited_to(info, examples)
+    if info.problem == REGRESSION:
+        return examples, LabelMatcher(info)
     matcher = _choose_matcher(info, examples)
     return rename_labels(examples, matcher.names or info.labels), matcher

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from statistics import StatisticsError, correlation, fmean
 
 import numpy as np
-from sklearn.metrics import accuracy_score, f1_score, recall_score
+from sklearn.metrics import accuracy_score, f1_score, matthews_corrcoef, precision_score, recall_score
 
 from ..corpora.examples import Example
 from ..corpora.task_files import INTENSITIES
@@ -80,6 +80,20 @@ TASK_MEASURES: dict[str, Callable[[Pairs], float]] = {
     "micro_f1": micro_f1,
     "mean_pearson": mean_pearson,
 }
+
+
+_BY_CLASS = {"f1": f1_score, "precision": precision_score, "recall": recall_score}
+# Those that a run gives only if it is asked to.
+ASKED_MEASURES = (*_BY_CLASS, "matthews_correlation")
+
+
+def asked_measure(name: str, pairs: Pairs, classes: Sequence[str]) -> float:
+    """F1, precision and recall are those of the second of two classes, as in GLUE, and else the mean of each's."""
+    truths, guesses = _truths_and_guesses(pairs)
+    if name not in _BY_CLASS:
+        return float(matthews_corrcoef(truths, guesses))
+    counted = classes[1:] if len(classes) == 2 else sorted({*truths, *guesses} - {NO_ANSWER})
+    return float(_BY_CLASS[name](truths, guesses, labels=list(counted), average="macro", zero_division=0))
 
 
 def _brackets(spans: Spans, word_count: int) -> set[Span]:

@@ -51,7 +51,23 @@ class ExplanationScores(TypedDict):
     methods: dict[str, MethodScores]
 
 
-class Scores(TypedDict, total=False):
+class ClassScores(TypedDict):
+    """One class's scores, and how many examples have it."""
+
+    precision: float
+    recall: float
+    f1: float
+    count: int
+
+
+class ClassReport(TypedDict, total=False):
+    """Each class's scores, and the count of examples by true class and then by predicted one."""
+
+    classes: dict[str, ClassScores]
+    confusion_matrix: dict[str, dict[str, int]]
+
+
+class Scores(ClassReport, total=False):
     """Everything that was measured. An attack that was left out is None."""
 
     examples: int
@@ -60,6 +76,14 @@ class Scores(TypedDict, total=False):
     average_recall: float
     micro_f1: float
     mean_pearson: float
+    f1: float
+    precision: float
+    recall: float
+    average_precision: float
+    mse: float
+    mae: float
+    pearson: float
+    spearmanr: float
     phrase_accuracy: float
     node_accuracy: float
     given_tree_accuracy: float

@@ -14,6 +14,7 @@ from ..configuration.check_transformers import OLDEST_TRANSFORMERS
 from ..configuration.configuration_base import SentiTraceConfig
 from ..inference.explainer import Explainer
 from ..inference.explanation import Explanation
+from ..inference.notices import MISSING_PAIR
 from ..modeling.modeling_base import SentiTracePreTrainedModel
 from ..modeling.torch_backend import TorchBackend
 from .identities import measure_shifts
@@ -52,6 +53,8 @@ class Provenance:
 
 def _widget_example(result: Explanation) -> dict[str, object]:
     ranked = sorted(result.probabilities.items(), key=lambda item: -item[1])
+    # A regression has only its value.
+    ranked = ranked or [(str(result.label), result.score or 0.0)]
     output = [{"label": label, "score": round(score, 3)} for label, score in ranked[:_WIDGET_CLASSES]]
     return {"text": result.text, "output": output}
 
@@ -108,6 +111,7 @@ def write_card(
         title=title,
         config=model.config,
         example=example,
+        warnings=[warning for warning in example.warnings if warning != MISSING_PAIR.text],
         provenance=provenance,
         shifts=measure_shifts(explainer),
         oldest=OLDEST_TRANSFORMERS,

@@ -38,10 +38,11 @@ def _is_class_count(value: object) -> bool:
     return value is None or (isinstance(value, int) and value > 0)
 
 
-def _classes(probabilities: Mapping[str, float], count: int | None) -> list[JsonObject]:
-    if not probabilities:
-        return [{"label": None, "score": None}]
-    ranked = sorted(probabilities.items(), key=lambda item: -item[1])
+def _classes(result: JsonObject, count: int | None) -> list[JsonObject]:
+    """A regression has only its value, and a blank text has nothing."""
+    if not result["probabilities"]:
+        return [{"label": result["label"], "score": result["score"]}]
+    ranked = sorted(result["probabilities"].items(), key=lambda item: -item[1])
     return [{"label": label, "score": score} for label, score in ranked[:count]]
 
 
@@ -70,7 +71,7 @@ class EndpointHandler:
         results = self.explain(texts, batch_size=BATCH_SIZE, aspects=aspects, exact=parameters.get("exact"))
         if parameters.get("explain") or aspects is not None:
             return results
-        classes = [_classes(result["probabilities"], parameters.get("top_k", 1)) for result in results]
+        classes = [_classes(result, parameters.get("top_k", 1)) for result in results]
         if "top_k" in parameters and isinstance(inputs, list):
             return classes
         return list(chain.from_iterable(classes))

@@ -41,7 +41,12 @@ def stored_file(name: str | os.PathLike[str], file: str, revision: str | None = 
 
 
 def stored_model_type(name: str | os.PathLike[str], revision: str | None = None) -> str:
-    """The `model_type` of any transformers model, read without loading it or running its code."""
+    """The `model_type` of any transformers model."""
+    return str(stored_config(name, revision)["model_type"])
+
+
+def stored_config(name: str | os.PathLike[str], revision: str | None = None) -> dict[str, object]:
+    """The config of any transformers model, read without loading it or running its code."""
     source = local_folder(name) or name
     is_offline = is_cached_and_unreachable(source, revision)
     try:
@@ -50,7 +55,7 @@ def stored_model_type(name: str | os.PathLike[str], revision: str | None = None)
         raise FileError(f"Cannot load '{name}'. {choices()} The cause: {str(error).splitlines()[0]}") from error
     if "model_type" not in config:
         raise MissingFileError(f"'{name}' has no config.json with a model_type. {choices()}")
-    return config["model_type"]
+    return config
 
 
 def load_model(

@@ -1,6 +1,7 @@
 """The backend for any transformers classifier, so that one can be measured by the path that ours take."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 from transformers import AutoModelForSequenceClassification, PreTrainedModel, PreTrainedTokenizerBase
@@ -8,8 +9,9 @@ from transformers import AutoModelForSequenceClassification, PreTrainedModel, Pr
 from ..common.errors import InputError
 from ..configuration.configuration_plain import PlainConfig
 from ..inference.backend import ModelInfo, WindowOutput
+from ..modeling.losses import probabilities_of
 from ..modeling.pretrained_encoder import load_encoder
-from ..modeling.torch_backend import batch_tokens, predicting, window_inputs
+from ..modeling.torch_backend import batch_tokens, predicting, task_info, window_inputs
 from ..tokenization_tree.windows import Window
 from .offline import is_cached_and_unreachable
 from .stored_tokenizer import load_tokenizer
@@ -28,19 +30,14 @@ class StockBackend:
         # Numbered classes are taken to run from negative to positive.
         labels = {index: name.removeprefix("LABEL_") for index, name in model.config.id2label.items()}
         window_size = min(_LONGEST_WINDOW, tokenizer.model_max_length)
-        self.config = PlainConfig(text_config=model.config, id2label=labels, window_size=window_size)
+        self.config = PlainConfig(
+            text_config=model.config, id2label=labels, problem_type=model.config.problem_type, window_size=window_size
+        )
 
     @property
     def info(self) -> ModelInfo:
         """The classes and the window size."""
-        config = self.config
-        return ModelInfo(
-            labels=tuple(config.labels),
-            label_values=None if config.label_values is None else tuple(config.label_values),
-            window_size=config.window_size,
-            max_tokens=config.max_tokens,
-            batch_tokens=batch_tokens(self.model.device),
-        )
+        return replace(task_info(self.config), batch_tokens=batch_tokens(self.model.device))
 
     def run(self, windows: Sequence[Window], *, effects: bool = False, opinions: bool = False) -> list[WindowOutput]:
         """Run windows as one batch or, if the classifier knows no padding, one by one."""
@@ -49,7 +46,7 @@ class StockBackend:
                 logits = torch.cat([self._logits([window]) for window in windows])
             else:
                 logits = self._logits(windows)
-        return [WindowOutput(probabilities=row) for row in logits.float().softmax(-1).cpu().numpy()]
+        return [WindowOutput(probabilities=row) for row in probabilities_of(self.config, logits).cpu().numpy()]
 
     def _logits(self, windows: Sequence[Window]) -> torch.Tensor:
         padded = window_inputs(windows, self.config, self.model.device)

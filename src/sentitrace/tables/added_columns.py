@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean
 
+from ..common.problems import MULTI_LABEL, chosen_labels
 from ..inference.backend import ModelInfo
 from ..inference.brief import Brief
 from ..inference.explanation import Explanation
@@ -136,6 +137,8 @@ class AddedColumns:
         else:
             types |= _FLAT_DETAILS
         types |= dict.fromkeys([*THEME_SIDES, LANGUAGE_COLUMN], str)
+        if info.problem == MULTI_LABEL:
+            types["labels"] = str
         if text_column == "text" and not prefix:
             types.pop("text", None)
         self._names = list(types)
@@ -163,4 +166,6 @@ class AddedColumns:
         for name, side in THEME_SIDES.items():
             values[name] = None if themes is None else theme_cell(themes(counted_opinions(result), side))
         values[LANGUAGE_COLUMN] = find_language(result.text)
+        if "labels" in self._names:
+            values["labels"] = "; ".join(chosen_labels(result.probabilities)) or None
         return [values[name] for name in self._names]

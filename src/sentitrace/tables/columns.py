@@ -12,6 +12,16 @@ _USUAL_NAMES = {
     "text": ("text", "sentence", "review", "reviewtext", "content", "comment", "tweet"),
     "label": ("label", "labels", "sentiment", "class", "rating", "stars"),
 }
+_USUAL_PAIRS = (
+    ("sentence1", "sentence2"),
+    ("text1", "text2"),
+    ("texta", "textb"),
+    ("question1", "question2"),
+    ("premise", "hypothesis"),
+    ("text", "textpair"),
+    ("text", "aspect"),
+    ("sentence", "aspect"),
+)
 # In words. A column of products or people with fewer is not the text, even if nothing else is.
 _LONGEST_NAME = 3
 _MOST_LISTED = 30
@@ -51,6 +61,8 @@ class Columns:
 
     Attributes:
         more_texts: Further text columns, for a caller that takes several.
+        delimiter: What joins those, for a caller that makes one text of them.
+        pair: The column of each text's second text.
         refuses_sheet_ties: Whether several likely sheets are an error. Otherwise the longest of them is read.
     """
 
@@ -61,6 +73,8 @@ class Columns:
     has_header: bool | None = None
     more_texts: tuple[str, ...] = ()
     refuses_sheet_ties: bool = False
+    delimiter: str = " "
+    pair: str | None = None
 
     @property
     def texts(self) -> list[str]:
@@ -68,7 +82,7 @@ class Columns:
         return [self.text, *self.more_texts] if self.text else []
 
     def find(self, role: str, names: Sequence[str]) -> str | None:
-        """Which of `names` is the "text" or the "label" column, by name, regardless of case and spacing."""
+        """Which of `names` is the "text", "label" or "pair" column, by name, regardless of case and spacing."""
         asked = getattr(self, role)
         if asked in names:
             return asked
@@ -77,6 +91,14 @@ class Columns:
         for key in wanted:
             if key in by_key:
                 return by_key[key]
+        return None
+
+    def find_usual_pair(self, names: Sequence[str]) -> tuple[str, str] | None:
+        """Two columns with the usual names of a pair of texts, unless one was chosen for something."""
+        by_key = {_column_key(name): name for name in reversed(names) if name != self.find("label", names)}
+        for first, second in _USUAL_PAIRS:
+            if first in by_key and second in by_key and not (self.text or self.pair):
+                return by_key[first], by_key[second]
         return None
 
     def count_known(self, names: Sequence[str]) -> int:

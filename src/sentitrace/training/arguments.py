@@ -1,9 +1,9 @@
 """What to train, and on what. Nothing here imports transformers, so that --help answers at once."""
 
-import textwrap
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
+from ..common.problems import PROBLEM_TYPES
 from ..corpora import TASK_HELP
 
 
@@ -33,7 +33,7 @@ class ModelArguments:
 class DataArguments:
     """What to train on: a task, a Hub data set or files."""
 
-    task_name: str | None = option(TASK_HELP)
+    task_name: str | None = option(f"{TASK_HELP} Or one of GLUE's: cola, mnli, mrpc, qnli, qqp, rte, stsb, wnli.")
     data_dir: str | None = option("The task's folder. Without it, the task is downloaded into a cache.")
     dataset_name: str | None = option("A data set on the Hub.")
     dataset_config_name: str | None = option("That data set's configuration.")
@@ -54,6 +54,12 @@ class DataArguments:
     unlabelled_files: list[str] | None = option("Texts for the --teacher to label. They may be the only data.")
     text_column: str | None = option("The text's column, if it has none of the usual names.")
     label_column: str | None = option("The label's column, if it has none of the usual names.")
+    pair_column: str | None = option("The column of a second text, such as an aspect, if it has no usual name.")
+    problem_type: str | None = option(
+        "By default, lists of labels are multi-label, and numbers with fractions are a regression.",
+        choices=PROBLEM_TYPES,
+    )
+    class_weights: str | None = option("Each class's weight in the loss: balanced, or as in negative=3,neutral=2.")
     label_order: list[str] | None = option("The labels from most negative to most positive, split by spaces or commas.")
     phrase_label_share: float = option("Keep a seeded share of the labels below the trees' roots.", 1.0)
     max_train_samples: int | None = option("Train on a seeded sample of this many examples.")
@@ -78,6 +84,9 @@ RUN_HELP = {
     "calibrate": "Scale the probabilities to suit the validation data, after any training.",
     "fit_effects": "Fit word effects on the training texts, after any training. Alone, it needs no labels.",
     "fit_opinions": "Learn opinions from --opinion_files with the rest of the model frozen, after any training.",
+    "refit_heads": "After training, fit again the effects and opinions that the model had. --no_refit_heads does not.",
+    "early_stopping_patience": "Stop after this many validations in a row that are no better than the best.",
+    "early_stopping_threshold": "How much better counts as better.",
     "do_eval": "Score the validation data.",
     "do_predict": "Write predictions.jsonl for the test data, and score it if it has labels.",
     "push_to_hub": "At the end, push the model to --hub_model_id, privately unless --hub_private_repo false.",
@@ -86,16 +95,3 @@ RUN_HELP = {
     "head_learning_rate": "The peak learning rate of the layers above the encoder.",
     "num_train_epochs": "By default 3, or up to 8 for a small data set.",
 }
-
-
-def short_help(program: str) -> str:
-    """Our own options, and the commonest of `TrainingArguments`."""
-    options = {}
-    for item in (*fields(ModelArguments), *fields(DataArguments)):
-        choices = [f"[{choice}]" for choice in item.metadata.get("choices", [])]
-        options[item.name] = " ".join([*choices, item.metadata["help"]])
-    lines = [f"Usage: {program} --model_type TYPE --model_name_or_path MODEL DATA --do_train --output_dir OUT", ""]
-    for name, text in (options | RUN_HELP).items():
-        lines.append(textwrap.fill(text, 100, initial_indent=f"  --{name:<22}", subsequent_indent=" " * 26))
-    lines += ["", "Every transformers TrainingArguments flag works too; --help-all lists them."]
-    return "\n".join(lines)

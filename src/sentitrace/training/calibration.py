@@ -1,6 +1,7 @@
 """Temperature scaling (Guo et al., 2017): one number that makes a model as sure as it is right."""
 
 from collections.abc import Sequence
+from itertools import starmap
 
 import numpy as np
 from scipy.optimize import minimize_scalar
@@ -8,6 +9,7 @@ from scipy.special import logsumexp
 
 from ..common.errors import InputError
 from ..common.label_values import side_of
+from ..common.problems import SINGLE_LABEL
 from ..evaluation.metrics import calibration_error
 from ..inference.predictor import Predictor
 from .run_data import Split
@@ -18,6 +20,9 @@ _COLDEST, _HOTTEST = 0.25, 8.0
 
 def check_enough_labels(splits: Sequence[Split]) -> None:
     """Refuse held-out examples that are too few to calibrate on."""
+    problem = splits[0].matcher.info.problem
+    if problem != SINGLE_LABEL:
+        raise InputError(f"--calibrate does not go with {problem}.")
     count = 0
     for split in splits:
         count += sum(example.label is not None for example in split.examples)
@@ -39,9 +44,9 @@ def fit_temperature(predictor: Predictor, splits: Sequence[Split]) -> dict[str, 
             group = example.label if split.matcher.sides else group_of[example.label]
             # A two-class model cannot say neutral at any temperature.
             if group in groups:
-                texts.append(example.text)
+                texts.append(example.passage)
                 wanted.append(group)
-    probabilities = predictor.probabilities(map(predictor.reader.windows, texts))
+    probabilities = predictor.probabilities(starmap(predictor.reader.windows, texts))
     logits = np.log(probabilities.clip(min=np.finfo(np.float32).tiny))
     names = list(dict.fromkeys(groups))
     right = np.array([names.index(group) for group in wanted])

@@ -64,6 +64,7 @@ def reconfigure(
     """The same weights under a changed config. Only the masked language modelling and verdict heads may come or go."""
     gains_masking = overrides.get("masked_lm") and not model.config.masked_lm
     model.config.update(overrides)
+    model.config.window_size = min(model.config.window_size, model.config.max_tokens or model.config.window_size)
     model.config.choose_format()
     if overrides.get("masked_lm"):
         model.config.mask_token_id = mask_token_id

@@ -6,13 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..common.errors import InputError
-from ..corpora.examples import Corpus, Example, find_labels, usable
-from ..corpora.hub_datasets import load_hub_dataset
+from ..common.label_values import label_number
+from ..common.problems import REGRESSION, SINGLE_LABEL
+from ..corpora.examples import Corpus, Example, usable
+from ..corpora.hub_datasets import HubReading, load_hub_dataset
 from ..corpora.labelled_files import read_examples
 from ..corpora.tasks import load_task
 from ..tables.columns import Columns
 from .arguments import DataArguments
+from .classes import with_problem
 from .holding_out import hold_out
+from .options import Options
 from .run_arguments import RunArguments
 
 
@@ -25,28 +29,27 @@ def divide(examples: Sequence[Example], count: int | None, seed: int) -> tuple[l
     return sample, rest
 
 
-def gather(data: DataArguments, run: RunArguments, taught: Corpus | None = None) -> Corpus:
+def gather(options: Options, taught: Corpus | None = None) -> Corpus:
     """Exactly the splits that the run needs. "test" keeps its blank rows, so that predictions line up with them.
 
     `taught` is what a teacher has labelled, for a run that has nothing else to train on.
     """
+    data, run = options.data, options.run
     _check_ranges(data)
     if not (run.needs_training_texts or run.needs_validation or run.do_predict):
         _check_only_opinions(data, run)
         return Corpus({})
-    corpus = _read(data, run) if taught is None or data.sources else taught
+    corpus = _read(options) if taught is None or data.sources else taught
     if taught is not None:
         corpus = Corpus(corpus.splits | taught.splits, taught.labels)
+    if run.do_train and "train" in corpus.splits:
+        corpus = with_problem(corpus, options)
     found = dict(corpus.splits)
-    labels = corpus.labels
     splits = {}
     if run.needs_training_texts:
         train = _training_examples(found, run)
-        if run.do_train:
-            # Found before any example is set aside, since a rare class may go with it.
-            labels = labels or find_labels(train)
         if run.do_train and "validation" not in found:
-            found["validation"], train = hold_out(train, run.seed)
+            found["validation"], train = hold_out(train, run.seed, by_label=corpus.problem == SINGLE_LABEL)
         splits["train"], _ = divide(train, data.max_train_samples, run.seed)
     if run.needs_validation:
         if "validation" not in found:
@@ -57,7 +60,8 @@ def gather(data: DataArguments, run: RunArguments, taught: Corpus | None = None)
         if "test" not in found and "validation" not in found:
             raise InputError("--do_predict needs a --test_file, or a data set with a test split.")
         splits["test"] = found.get("test") or found["validation"]
-    return Corpus(splits, labels)
+        splits["test"] = splits["test"][: options.script.max_predict_samples]
+    return replace(corpus, splits=splits)
 
 
 def _check_only_opinions(data: DataArguments, run: RunArguments) -> None:
@@ -81,12 +85,31 @@ def _check_ranges(data: DataArguments) -> None:
         raise InputError(f"--phrase_label_share must be from 0 to 1, but is {data.phrase_label_share}.")
 
 
-def _read(data: DataArguments, run: RunArguments) -> Corpus:
+def data_columns(options: Options) -> Columns:
+    """The columns that the arguments name."""
+    data, script = options.data, options.script
+    text, *more_texts = script.text_column_names.split(",") if script.text_column_names else [data.text_column]
+    delimiter = script.text_column_delimiter.replace("\\n", "\n").replace("\\t", "\t")
+    more = tuple(name for name in more_texts if name)
+    return Columns(text, data.label_column, more_texts=more, delimiter=delimiter, pair=data.pair_column)
+
+
+def _read(options: Options) -> Corpus:
+    corpus = _read_source(options)
+    test = corpus.splits.get("test", [])
+    if options.glue_task and test and all(label_number(example.label or "") == -1 for example in test):
+        # That is how GLUE hides its test labels.
+        return replace(corpus, splits=corpus.splits | {"test": [replace(example, label=None) for example in test]})
+    return corpus
+
+
+def _read_source(options: Options) -> Corpus:
+    data, run, script = options.data, options.run, options.script
     files = {"train": data.train_file, "validation": data.validation_file, "test": data.test_file}
     paths = {split: Path(file) for split, file in files.items() if file}
     if len(data.sources) != 1:
         raise InputError("Give one source of data: --task_name, --dataset_name, or --train_file and its companions.")
-    columns = Columns(data.text_column, data.label_column)
+    columns = data_columns(options)
     if data.task_name:
         is_wanted = {
             "train": run.needs_training_texts,
@@ -95,7 +118,9 @@ def _read(data: DataArguments, run: RunArguments) -> Corpus:
         }
         return load_task(data.task_name, data.data_dir, [split for split in is_wanted if is_wanted[split]])
     if data.dataset_name:
-        return load_hub_dataset(data.dataset_name, data.dataset_config_name, columns)
+        removed = script.remove_splits.split(",") if script.remove_splits else []
+        reading = HubReading(script.split_names, removed, names_classes=data.problem_type != REGRESSION)
+        return load_hub_dataset(data.dataset_name, data.dataset_config_name, columns, reading=reading)
     needs_labels = {"train": run.do_train, "validation": True, "test": False}
     splits = {split: read_examples(path, columns, needs_labels=needs_labels[split]) for split, path in paths.items()}
     return Corpus(splits)
@@ -108,4 +133,4 @@ def _training_examples(found: Mapping[str, list[Example]], run: RunArguments) ->
         raise InputError(f"{need}: a --train_file, or a data set with a train split.")
     if run.do_train:
         return usable(found["train"])
-    return [replace(example, label=None, tree=None) for example in found["train"]]
+    return [replace(example, label=None, classes=None, tree=None) for example in found["train"]]

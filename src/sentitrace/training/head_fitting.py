@@ -26,7 +26,7 @@ def check_head_data(run: RunArguments, current: RunModel, data: RunData) -> None
     if run.calibrate:
         check_enough_labels(data.held_out)
     if run.fit_effects:
-        check_enough_text(current.explainer(run.per_device_eval_batch_size).reader, data.training_texts)
+        check_enough_text(current.explainer(run.per_device_eval_batch_size).reader, data.passages)
     if data.marked or run.fit_opinions:
         check_marked_texts(data.marked)
 
@@ -41,11 +41,12 @@ def fit_heads(run: RunArguments, current: RunModel, data: RunData) -> None:
             metrics = fit_temperature(current.explainer(batch_size), data.held_out)
         model._divide_logits(metrics["calibration_temperature"])
         _save_head(run, current, "calibration", metrics)
-    if run.fit_opinions:
-        metrics = fit_opinions(model, tokenizer, data.marked, batch_size, run.seed, run.bf16)
+    if run.fit_opinions or data.own_opinions:
+        marked = data.own_opinions or data.marked
+        metrics = fit_opinions(model, tokenizer, marked, batch_size, run.seed, run.bf16, bool(data.own_opinions))
         _save_head(run, current, "opinions", metrics)
     if run.fit_effects:
-        metrics = fit_effects(model, tokenizer, data.training_texts, batch_size, run.seed, run.bf16)
+        metrics = fit_effects(model, tokenizer, data.passages, batch_size, run.seed, run.bf16)
         _save_head(run, current, "effects", metrics)
 
 

@@ -4,6 +4,7 @@ import logging
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..corpora.examples import Example, label_key
 
@@ -35,9 +36,12 @@ def _candidates(examples: Sequence[Example], seed: int) -> list[_Copies]:
     return [copies for _, copies in sorted(placed)]
 
 
-def hold_out(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
-    """A tenth of each label's examples, and the rest. A text's copies stay together, and every label is trained on."""
-    candidates = _candidates(examples, seed)
+def hold_out(examples: Sequence[Example], seed: int, by_label: bool = True) -> tuple[list[Example], list[Example]]:
+    """A tenth of each label's examples, and the rest. A text's copies stay together, and every label is trained on.
+
+    Values and sets of classes seldom recur, so without `by_label` it is a tenth of all.
+    """
+    candidates = _candidates(examples if by_label else [replace(example, label=None) for example in examples], seed)
     if not candidates:
         logger.warning("No label has two distinct texts, so none is held out: validation scores the training texts.")
         return list(examples), list(examples)

@@ -2,10 +2,11 @@
 
 import json
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
-from ..inference.explanation import Explanation
+from ..evaluation.printing import print_classes
+from ..evaluation.results import ClassReport
 from ..loading.adapters import save_adapter
 from .run_arguments import RunArguments
 from .run_model import RunModel
@@ -33,6 +34,13 @@ def report(run: RunArguments, stage: str, metrics: Mapping[str, float]) -> None:
     print(json.dumps(metrics, indent=2))
 
 
+def save_classes(run: RunArguments, stage: str, classes: ClassReport) -> None:
+    """Print and save each class's scores. They have a file of their own, since the others hold only numbers."""
+    if classes:
+        (_folder(run) / f"{stage}_classes.json").write_text(json.dumps(classes, indent=2) + "\n")
+        print_classes(classes)
+
+
 def save_model(run: RunArguments, current: RunModel) -> None:
     """Save an ordinary checkpoint and, if the model has LoRA factors, an adapter.
 
@@ -50,13 +58,3 @@ def save_model(run: RunArguments, current: RunModel) -> None:
         saved = [path for path in Path(draft).rglob("*") if path.is_file()]
         for file in saved:
             file.replace(folder / file.relative_to(draft))
-
-
-def save_predictions(run: RunArguments, results: Sequence[Explanation]) -> None:
-    """Write one line for each result, in order."""
-    partial = _folder(run) / "predictions.jsonl.partial"
-    with partial.open("w", encoding="utf-8") as file:
-        for index, result in enumerate(results):
-            row = {name: getattr(result, name) for name in ("text", "label", "score", "probabilities")}
-            file.write(json.dumps({"index": index} | row) + "\n")
-    partial.replace(partial.with_suffix(""))

@@ -7,12 +7,15 @@ from transformers import set_seed
 
 from ..common.errors import InputError
 from ..corpora.examples import Corpus
-from ..evaluation.scoring import explain_all, score
+from ..evaluation.scoring import explain_all, report_classes, score
 from ..hub.pushing import Upload
 from .corpus import gather
 from .head_fitting import check_head_data, fit_heads, prepare_untrained
+from .hub_settings import hub_settings
 from .options import Options, blaming_options, parse_options
-from .outputs import report, save_predictions, with_prefix
+from .outputs import report, save_classes, with_prefix
+from .predictions import save_predictions
+from .refitting import plan_refitting
 from .run_arguments import RunArguments
 from .run_card import write_run_card
 from .run_data import RunData, prepare_data
@@ -26,6 +29,11 @@ from .training_loop import train_model
 def run_training(argv: Sequence[str]) -> None:
     """Run with command-line arguments. Bad input raises InputError or OSError before any training."""
     options = parse_options(argv)
+    with hub_settings(options.script):
+        _run(options)
+
+
+def _run(options: Options) -> None:
     run = options.run
     upload = _take_upload(run)
     with blaming_options():
@@ -33,7 +41,8 @@ def run_training(argv: Sequence[str]) -> None:
 
     current, data = _prepare(options)
     check_head_data(run, current, data)
-    remove_outdated_heads(options, current.model, learns_opinions=bool(data.marked))
+    data = plan_refitting(options, current, data)
+    remove_outdated_heads(options, current, learns_opinions=bool(data.marked or data.own_opinions))
     if upload is not None and run.should_save:
         upload.create()
 
@@ -50,7 +59,7 @@ def run_training(argv: Sequence[str]) -> None:
     if run.do_eval:
         _validate(run, current, data)
     if run.do_predict:
-        _predict(run, current, data)
+        _predict(options, current, data)
     if run.do_train:
         write_run_card(options, current)
     if upload is not None:
@@ -65,7 +74,7 @@ def _prepare(options: Options) -> tuple[RunModel, RunData]:
     if teacher is not None and options.data.is_only_taught:
         lessons = teacher.teach(teacher.explainer.info)
         taught = Corpus({"train": lessons.examples}, teacher.explainer.info.labels)
-    corpus = gather(options.data, options.run, taught)
+    corpus = gather(options, taught)
     current = starting_model(options, corpus)
     data = prepare_data(options, corpus, current.info)
     if teacher is None:
@@ -92,14 +101,18 @@ def _take_upload(run: RunArguments) -> Upload | None:
 
 def _validate(run: RunArguments, current: RunModel, data: RunData) -> None:
     explainer = current.explainer(run.per_device_eval_batch_size)
-    scores = validate(explainer, data.validation.examples, data.validation.matcher, data.sources)
-    report(run, "eval", with_prefix("eval", scores))
+    examples, matcher = data.validation.examples, data.validation.matcher
+    results = explain_all(explainer, examples)
+    report(run, "eval", with_prefix("eval", validate(explainer, examples, matcher, data.sources, results)))
+    save_classes(run, "eval", report_classes(examples, results, matcher))
 
 
-def _predict(run: RunArguments, current: RunModel, data: RunData) -> None:
+def _predict(options: Options, current: RunModel, data: RunData) -> None:
+    run = options.run
     explainer = current.explainer(run.per_device_eval_batch_size)
     results = explain_all(explainer, data.test.examples)
-    save_predictions(run, results)
+    save_predictions(options, explainer.info, data.test.examples, results)
     if any(example.label is not None for example in data.test.examples):
         scores = score(explainer, data.test.examples, data.test.matcher, results)
         report(run, "test", with_prefix("test", scores))
+        save_classes(run, "test", report_classes(data.test.examples, results, data.test.matcher))

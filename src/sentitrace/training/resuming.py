@@ -32,6 +32,8 @@ def _recipe(
     digest = hashlib.sha256()
     for example in examples:
         digest.update(ascii((example.text, example.label, example.tree, example.weight)).encode())
+        if example.pair:
+            digest.update(ascii(example.pair).encode())
         if example.sentence_sides:
             digest.update(ascii(example.sentence_sides).encode())
     for text in marked:

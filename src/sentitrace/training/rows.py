@@ -5,9 +5,11 @@ from typing import Any
 
 from ..common.errors import InputError
 from ..common.label_values import side_of
+from ..common.problems import REGRESSION
 from ..configuration.configuration_base import SentiTraceConfig
 from ..corpora.examples import Example, label_key
-from ..evaluation.scoring import check_trees_fit
+from ..corpora.targets import target_of
+from ..evaluation.scoring import check_pairs_fit, check_trees_fit
 from ..modeling.losses import SIDE_TARGETS
 from ..tokenization_tree.features import IGNORED, Features
 from ..tokenization_tree.processing_tree import TreeProcessor
@@ -67,6 +69,7 @@ class RowMaker:
 
     def check(self, examples: Sequence[Example]) -> None:
         """Refuse examples that the model cannot learn from."""
+        check_pairs_fit(examples, self.reader, self.config.max_tokens)
         if self.uses_trees:
             check_trees_fit(examples, self.reader, self.config.max_tokens)
             return
@@ -77,17 +80,24 @@ class RowMaker:
     def __call__(self, example: Example) -> Row:
         """The row, which keeps its example for `VaryingCollator`."""
         source = example.tree if self.uses_trees and example.tree else example.text
-        features = self.processor(source, label2id=self.targets)
+        features = self.processor(source, example.pair, label2id=self.targets)
         if example.tree is None:
             features.update(self._parse_of(example.text, features))
             features.update(self._sentence_targets(example))
         return {
             **features,
-            "label": None if example.label is None else self.targets[example.label],
+            "label": self._label(example),
             "soft_targets": self._soft_targets(example),
             "example_weights": example.weight,
             "example": example,
         }
+
+    def _label(self, example: Example) -> int | float | list[float] | None:
+        if example.label is None:
+            return None
+        if example.classes is not None:
+            return [float(label in example.classes) for label in self.config.labels]
+        return target_of(example) if self.config.problem == REGRESSION else self.targets[example.label]
 
     def _soft_targets(self, example: Example) -> list[float]:
         """A teacher's probabilities in the order of the model's classes; empty without a teacher."""
@@ -96,12 +106,12 @@ class RowMaker:
 
     def _sentence_targets(self, example: Example) -> Features:
         """The sides of the example's sentences, for each that the reader also takes for one."""
-        if not (example.sentence_sides and self.config.has_trees):
+        if not (example.sentence_sides and self.config.has_trees and self.sides):
             return {}
         known_sides = set(self.sides.values())
         sides = {_letters(text): SIDE_TARGETS[side] for text, side in example.sentence_sides if side in known_sides}
         targets = []
-        for window in self.reader.windows(example.text):
+        for window in self.reader.windows(*example.passage):
             for first, last in window.sentences:
                 start, end = window.offsets(first, last)
                 targets += [sides.get(_letters(example.text[start:end]), IGNORED)] * (last - first)

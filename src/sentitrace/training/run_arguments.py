@@ -8,6 +8,13 @@ from transformers import TrainingArguments
 from ..common.errors import InputError
 from .arguments import RUN_HELP, option
 
+_COUNTS = (
+    "per_device_train_batch_size",
+    "per_device_eval_batch_size",
+    "gradient_accumulation_steps",
+    "early_stopping_patience",
+)
+
 
 @dataclass
 class RunArguments(TrainingArguments):
@@ -18,6 +25,9 @@ class RunArguments(TrainingArguments):
     calibrate: bool = option(RUN_HELP["calibrate"], False)
     fit_effects: bool = option(RUN_HELP["fit_effects"], False)
     fit_opinions: bool = option(RUN_HELP["fit_opinions"], False)
+    refit_heads: bool = option(RUN_HELP["refit_heads"], True)
+    early_stopping_patience: int | None = option(RUN_HELP["early_stopping_patience"])
+    early_stopping_threshold: float = option(RUN_HELP["early_stopping_threshold"], 0.0)
     learning_rate: float | None = option(RUN_HELP["learning_rate"])
     head_learning_rate: float | None = option(RUN_HELP["head_learning_rate"])
     num_train_epochs: float | None = option(RUN_HELP["num_train_epochs"])
@@ -38,6 +48,7 @@ class RunArguments(TrainingArguments):
     if TYPE_CHECKING:
         do_eval: bool = False
         metric_for_best_model: str | None = None
+        greater_is_better: bool | None = None
         dataloader_pin_memory: bool = True
         ddp_find_unused_parameters: bool | None = None
 
@@ -64,7 +75,9 @@ class RunArguments(TrainingArguments):
     def __post_init__(self) -> None:
         if self.label_smoothing_factor:
             raise InputError("--label_smoothing_factor would replace the model's own loss, so it is not supported.")
-        for name in ("per_device_train_batch_size", "per_device_eval_batch_size", "gradient_accumulation_steps"):
+        if self.early_stopping_patience is not None and self.eval_strategy == "no":
+            raise InputError("--early_stopping_patience needs validation, but --eval_strategy is no.")
+        for name in _COUNTS:
             count = getattr(self, name)
             if count is not None and count < 1:
                 raise InputError(f"--{name} must be at least 1, but is {count}.")

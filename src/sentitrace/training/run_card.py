@@ -14,9 +14,12 @@ from .options import Options
 from .run_arguments import RunArguments
 from .run_model import RunModel
 
-_MEASURES = ("accuracy", "macro_f1", "phrase_accuracy", "bracket_f1", "average_recall", "micro_f1", "mean_pearson")
+_MEASURES = (
+    *("accuracy", "macro_f1", "phrase_accuracy", "bracket_f1", "average_recall", "micro_f1", "mean_pearson"),
+    *("matthews_correlation", "pearson", "spearmanr"),
+)
 # argparse takes any unambiguous start of a flag, with hyphens or underscores.
-_TOKEN_FLAG = re.compile(r"--hub[-_]t")
+_TOKEN_FLAG = re.compile(r"--hub[-_]t|--token$")
 
 Scores = Mapping[str, float]
 
@@ -84,10 +87,10 @@ def _validation_results(run: RunArguments, results: Scores) -> Scores:
     # The best checkpoint's scores are not an average's, nor the last checkpoint's.
     kept_best = run.load_best_model_at_end and not run.average_checkpoints
     state_file = Path(run.output_dir, "trainer_state.json")
-    if "eval_accuracy" in results or not kept_best or not state_file.exists():
+    if "eval_examples" in results or not kept_best or not state_file.exists():
         return results
     state = json.loads(state_file.read_text())
     for row in state["log_history"]:
-        if row["step"] == state["best_global_step"] and "eval_accuracy" in row:
+        if row["step"] == state["best_global_step"] and "eval_examples" in row:
             return row
     return {}

@@ -2,15 +2,20 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from ..common.problems import REGRESSION
 from ..corpora.examples import Corpus, Example, rename_labels
 from ..corpora.marked_texts import MarkedText, read_marked_texts
+from ..corpora.targets import suited_to
 from ..corpora.tasks import check_task_suits, task_measure
 from ..evaluation.label_matching import LabelMatcher, match_labels
 from ..inference.backend import ModelInfo
+from ..tokenization_tree.texts import Passage
+from .class_weights import weigh_classes
+from .defaults import check_measure
 from .options import Options
 from .sources import Source, read_sources
 from .teaching import Lessons
@@ -35,6 +40,7 @@ class RunData:
         train: The main data's training examples, those of `sources`, and a teacher's.
         sources: The --extra_files.
         marked: The texts of the --opinion_files, and those that a teacher has marked.
+        own_opinions: Training texts that the starting model has marked, so that its opinions can be fitted again.
     """
 
     train: list[Example]
@@ -42,6 +48,7 @@ class RunData:
     test: Split
     sources: list[Source]
     marked: list[MarkedText]
+    own_opinions: list[MarkedText] = field(default_factory=list)
 
     @property
     def held_out(self) -> list[Split]:
@@ -53,14 +60,15 @@ class RunData:
         return replace(self, train=self.train + lessons.examples, marked=self.marked + lessons.marked)
 
     @property
-    def training_texts(self) -> list[str]:
-        """The texts of `train`."""
-        return [example.text for example in self.train]
+    def passages(self) -> list[Passage]:
+        """The texts of `train`, each with any second one."""
+        return [example.passage for example in self.train]
 
 
 def prepare_data(options: Options, corpus: Corpus, info: ModelInfo) -> RunData:
     """Match the main data's labels with the model's classes, and read the files that train beside it."""
     check_task_suits(options.data.task_name, has_trees=info.has_trees)
+    check_measure(options, info.problem)
     train = _match(corpus.splits.get("train", []), options, info).examples
     validation = _match(corpus.splits.get("validation", []), options, info)
     test = _match(corpus.splits.get("test", []), options, info)
@@ -68,6 +76,8 @@ def prepare_data(options: Options, corpus: Corpus, info: ModelInfo) -> RunData:
     sources = read_sources(options.data, info, options.run.seed)
     for source in sources:
         train += source.train
+    if options.data.class_weights:
+        train = weigh_classes(train, options.data.class_weights, info.labels)
     if options.data.phrase_label_share < 1:
         train = thin_labels(train, options.data.phrase_label_share, options.run.seed)
     marked = []
@@ -79,10 +89,12 @@ def prepare_data(options: Options, corpus: Corpus, info: ModelInfo) -> RunData:
 def _match(examples: Sequence[Example], options: Options, info: ModelInfo) -> Split:
     """A run that trains has taken its classes from the data, so there only a label's spelling may differ."""
     if options.run.do_train or not examples:
-        matched = rename_labels(examples, info.labels)
+        matched = suited_to(info, examples)
+        if info.problem != REGRESSION:
+            matched = rename_labels(matched, info.labels)
         matcher = LabelMatcher(info)
     else:
         matched, matcher = match_labels(info, examples)
         if matcher.names:
             logger.warning("%s", matcher.describe())
-    return Split(matched, replace(matcher, measure=task_measure(options.data.task_name)))
+    return Split(matched, replace(matcher, measure=task_measure(options.data.task_name), asked=options.measure))

@@ -40,9 +40,9 @@ def _names(paths: Sequence[Path]) -> list[str]:
 def _read(path: Path, data: DataArguments) -> list[Example]:
     """Read with the main data's column names, and failing that with the usual ones."""
     try:
-        return read_examples(path, Columns(data.text_column, data.label_column))
+        return read_examples(path, Columns(data.text_column, data.label_column, pair=data.pair_column))
     except InputError:
-        if data.text_column or data.label_column:
+        if data.text_column or data.label_column or data.pair_column:
             return read_examples(path)
         raise
 

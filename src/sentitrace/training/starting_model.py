@@ -16,6 +16,7 @@ from .arguments import ModelArguments
 from .classes import Classes, adopt_classes, choose_classes
 from .config_overrides import Settings, parse_overrides, reconfigure
 from .options import Options, blaming_options
+from .presets import VECTORS, paper_preset
 from .run_model import RunModel
 from .static_encoder import static_encoder
 
@@ -23,12 +24,7 @@ logger = logging.getLogger(__name__)
 
 # "Ġ" and "▁" are how tokenizers write a space.
 _STOP_TOKEN = re.compile(r"[Ġ▁]?(?:[.。।]|[!?！？؟]+)[\"')]?")
-_FIXED_BY_TRAINING = ("attention_temperature", "head_size")
-# By --model_type; only these go with word vectors.
-_PAPER_ON_VECTORS: dict[str, Settings] = {
-    "tracenet": {"head_size": 50, "head_dropout": 0.2, "masking_probability": 0.05},
-    "sentibert": {"masked_lm": False},
-}
+_FIXED_BY_TRAINING = ("attention_temperature", "head_size", "num_trace_layers")
 
 _ModelAndTokenizer = tuple[SentiTracePreTrainedModel, PreTrainedTokenizerBase]
 
@@ -38,29 +34,46 @@ def starting_model(options: Options, corpus: Corpus) -> RunModel:
     arguments = options.model
     classes = choose_classes(corpus, options.data.label_order) if options.run.do_train else None
     if not is_encoder(arguments):
-        model, tokenizer = _from_trained(arguments, classes)
+        model, tokenizer = _from_trained(options)
     elif classes is None:
         raise InputError(f"'{arguments.model_name_or_path}' is a plain encoder, which needs --do_train.")
     else:
         texts = [example.text for example in corpus.splits["train"]]
-        model, tokenizer = _from_encoder(arguments, classes, texts)
-    if options.run.do_train and model.verdict_head is not None:
-        model.config.stop_token_ids = stop_token_ids(tokenizer)
-    return RunModel(model, TreeProcessor(tokenizer, model.config.window_size))
+        model, tokenizer = _from_encoder(options, classes, texts)
+    had_effects = model.effect_head is not None
+    if classes is not None:
+        adopt_classes(model, classes)
+        reads_pairs = any(example.pair for example in corpus.splits["train"])
+        model.config.separator_token_id = _separator_token_id(tokenizer) if reads_pairs else None
+        model.config.choose_format()
+        if model.verdict_head is not None:
+            model.config.stop_token_ids = stop_token_ids(tokenizer)
+    return RunModel(model, TreeProcessor(tokenizer, model.config.window_size), had_effects=had_effects)
 
 
-def remove_outdated_heads(options: Options, model: SentiTracePreTrainedModel, learns_opinions: bool) -> None:
+def remove_outdated_heads(options: Options, start: RunModel, learns_opinions: bool) -> None:
     """Take off the heads that would describe the model as it was before the run."""
-    run = options.run
-    if (run.do_train or run.calibrate) and model.effect_head is not None:
+    run, model = options.run, start.model
+    if (run.do_train or run.calibrate) and start.had_effects:
         model._remove_effect_head()
-        logger.warning("This run outdates the model's word effects, so they are removed. --fit_effects fits new ones.")
+        if not run.fit_effects and run.should_save:
+            logger.warning("This run outdates the word effects, so they are removed. --fit_effects fits new ones.")
     changes_encoder = run.do_train and not options.model.freeze_encoder
     if changes_encoder and model.opinion_head is not None and not learns_opinions:
         model._remove_opinion_head()
         logger.warning(
             "Training outdates the model's opinions, so they are removed. --opinion_files teaches them anew."
         )
+
+
+def _separator_token_id(tokenizer: PreTrainedTokenizerBase) -> int:
+    """The token that follows the first text of a pair."""
+    encoding = tokenizer("a", "a")
+    sequences = encoding.sequence_ids()
+    following = sequences.index(0) + sequences.count(0)
+    if sequences[following] is not None:
+        raise InputError("This encoder's tokenizer puts nothing between the texts of a pair, so it cannot read pairs.")
+    return encoding["input_ids"][following]
 
 
 def stop_token_ids(tokenizer: PreTrainedTokenizerBase) -> list[int]:
@@ -84,28 +97,37 @@ def is_encoder(arguments: ModelArguments) -> bool:
     return found not in MODEL_CLASSES
 
 
-def _from_trained(arguments: ModelArguments, classes: Classes | None) -> _ModelAndTokenizer:
-    """`classes` is None when the run does not train."""
+def _from_trained(options: Options) -> _ModelAndTokenizer:
+    arguments = options.model
     model, tokenizer = load_model(arguments.model_name_or_path, arguments.model_revision)
-    preset = model.config.paper_preset if arguments.preset else {}
+    preset = _preset(options, type(model), model.config.text_config.model_type)
     overrides = {name: value for name, value in preset.items() if name not in _FIXED_BY_TRAINING}
     overrides |= parse_overrides(arguments.config_overrides, model.config_class)
     if overrides:
         model = reconfigure(model, overrides, tokenizer.mask_token_id)
-    if classes is not None:
-        adopt_classes(model, classes)
     return model, tokenizer
 
 
-def _from_encoder(arguments: ModelArguments, classes: Classes, texts: Sequence[str]) -> _ModelAndTokenizer:
+def _preset(options: Options, model_class: type[SentiTracePreTrainedModel], encoder_type: str) -> Settings:
+    """The config's settings under --preset."""
+    if not options.model.preset:
+        return {}
+    config_class = model_class.config_class
+    return config_class.paper_preset | paper_preset(config_class.model_type, encoder_type, options.task).config
+
+
+def _from_encoder(options: Options, classes: Classes, texts: Sequence[str]) -> _ModelAndTokenizer:
+    arguments = options.model
     name = arguments.model_name_or_path
     if arguments.model_type is None:
         raise InputError(f"'{name}' is a plain encoder, so give --model_type tracenet, sentibert or plain.")
     model_class = MODEL_CLASSES[arguments.model_type]
     settings = parse_overrides(arguments.config_overrides, model_class.config_class)
     settings |= {"id2label": dict(enumerate(classes.labels)), "label_values": classes.label_values}
+    settings |= {"problem_type": classes.problem_type, "target_range": classes.target_range}
     if Path(name).is_file():
-        return _from_vectors(arguments, settings, texts)
+        return _from_vectors(options, settings, texts)
+    settings = _preset(options, model_class, stored_model_type(name, arguments.model_revision)) | settings
     # transformers raises ValueError for an architecture that it does not know, or a tokenizer that it cannot make.
     with blaming_options():
         tokenizer = AutoTokenizer.from_pretrained(name, revision=arguments.model_revision, trust_remote_code=False)
@@ -120,16 +142,15 @@ def _count_special_tokens(tokenizer: PreTrainedTokenizerBase) -> list[int]:
     return [is_text.index(True), is_text[::-1].index(True)]
 
 
-def _from_vectors(arguments: ModelArguments, settings: Settings, texts: Sequence[str]) -> _ModelAndTokenizer:
+def _from_vectors(options: Options, settings: Settings, texts: Sequence[str]) -> _ModelAndTokenizer:
+    arguments = options.model
     kind = arguments.model_type
     path = Path(arguments.model_name_or_path)
-    if kind not in _PAPER_ON_VECTORS or arguments.lora_rank:
+    if kind not in ("tracenet", "sentibert") or arguments.lora_rank:
         raise InputError(f"{path} is taken for word vectors, which suit neither --model_type plain nor --lora_rank.")
     model_class = MODEL_CLASSES[kind]
     encoder, tokenizer = static_encoder(path, texts)
-    if arguments.preset:
-        settings = model_class.config_class.paper_preset | _PAPER_ON_VECTORS[kind] | settings
-    settings = settings | {"encoder_name": path.name}
+    settings = _preset(options, model_class, VECTORS) | settings | {"encoder_name": path.name}
     if hasattr(model_class.config_class, "mask_token_id"):
         settings["mask_token_id"] = tokenizer.mask_token_id
     return model_class._around_encoder(encoder, settings, {}).eval(), tokenizer

@@ -11,6 +11,7 @@ from tqdm.auto import tqdm
 
 from ..common.errors import InputError
 from ..common.label_values import sentiment_of, side_of
+from ..common.problems import SINGLE_LABEL
 from ..corpora.examples import Example, label_key
 from ..corpora.labelled_files import read_examples
 from ..corpora.marked_texts import Mark, MarkedText
@@ -52,6 +53,8 @@ class Teacher:
         self.texts = _read_texts(options.data.unlabelled_files or [], Columns(options.data.text_column))
         choice = ModelChoice(options.data.teacher or "", self.run.device)
         self.explainer: Explainer = choice.load_any_classifier(self.run.per_device_eval_batch_size)
+        if self.explainer.info.problem != SINGLE_LABEL or self.explainer.info.reads_pairs:
+            raise InputError("The --teacher must be a model that gives one class to one text.")
 
     def teach(self, student: ModelInfo) -> Lessons:
         """Label the texts in the student's classes."""
@@ -75,7 +78,7 @@ class Teacher:
                 )
                 lessons.examples.append(taught)
                 if info.has_opinions:
-                    lessons.marked.append(_marked(result, info))
+                    lessons.marked.append(marked_by(result, info))
         return replace(lessons, marked=_learnable(lessons.marked))
 
 
@@ -123,7 +126,8 @@ def _sentence_sides(result: Explanation, info: ModelInfo) -> tuple[tuple[str, st
     return tuple(sides)
 
 
-def _marked(result: Explanation, info: ModelInfo) -> MarkedText:
+def marked_by(result: Explanation, info: ModelInfo) -> MarkedText:
+    """A text, marked with the opinions that a model has found in it."""
     marks = []
     for opinion in result.opinions:
         target = None if opinion.target is None else (opinion.target.start, opinion.target.end)

@@ -9,13 +9,15 @@ from typing import Any
 import torch
 from torch.nn.utils import parameters_to_vector
 from torch.utils.data import DataLoader, Sampler
-from transformers import Trainer, TrainerControl
+from transformers import EarlyStoppingCallback, Trainer, TrainerControl
 from transformers.trainer_pt_utils import LengthGroupedSampler
 
+from ..common.errors import InputError
 from ..corpora.examples import Example
 from ..evaluation.label_matching import LabelMatcher
 from ..evaluation.scoring import explain_all, score, score_texts
 from ..inference.explainer import Explainer
+from ..inference.explanation import Explanation
 from ..modeling.modeling_base import SentiTracePreTrainedModel
 from ..tokenization_tree.collation import TreeCollator
 from .options import blaming_options
@@ -39,24 +41,28 @@ def _assign(parameters: Sequence[torch.Tensor], vector: torch.Tensor) -> None:
 
 
 def validate(
-    explainer: Explainer, examples: Sequence[Example], matcher: LabelMatcher, sources: Sequence[Source]
+    explainer: Explainer,
+    examples: Sequence[Example],
+    matcher: LabelMatcher,
+    sources: Sequence[Source],
+    results: Sequence[Explanation] | None = None,
 ) -> dict[str, float]:
     """The main data's scores, and each extra file's accuracy.
 
     `joint_accuracy` is halfway between the main data's accuracy and that of all the extra files' examples together.
+    `results` saves running the main data again.
     """
-    scores = score(explainer, examples, matcher)
+    scores = score(explainer, examples, matcher, results)
     if not sources:
         return scores
     accuracies = []
     sizes = []
     for source in sources:
-        results = explain_all(explainer, source.validation)
-        source_scores = score_texts(source.validation, results, source.matcher)
+        source_scores = score_texts(source.validation, explain_all(explainer, source.validation), source.matcher)
         if source_scores:
             scores[f"accuracy_on_{source.name}"] = source_scores["accuracy"]
             accuracies.append(source_scores["accuracy"])
-            sizes.append(len(results))
+            sizes.append(len(source.validation))
     extra_accuracy = fmean(accuracies, sizes) if accuracies else scores["accuracy"]
     scores["joint_accuracy"] = (scores["accuracy"] + extra_accuracy) / 2
     return scores
@@ -79,6 +85,8 @@ class SentiTraceTrainer(Trainer):
             eval_dataset=data.validation.examples,
             processing_class=collator.processor,
         )
+        if run.early_stopping_patience:
+            self.add_callback(EarlyStoppingCallback(run.early_stopping_patience, run.early_stopping_threshold))
         self.matcher = data.validation.matcher
         self.sources = data.sources
         # Each process shuffles for itself, with the generator that dropout on a CPU also draws from. Unless they
@@ -127,6 +135,9 @@ class SentiTraceTrainer(Trainer):
         explainer = RunModel(self.bare_model, self.processing_class).explainer(self.args.per_device_eval_batch_size)
         with self.accelerator.autocast():
             scores = validate(explainer, eval_dataset or self.eval_dataset, self.matcher, self.sources)
+        measure = self.args.metric_for_best_model.removeprefix("eval_")
+        if measure not in scores and (self.args.load_best_model_at_end or self.args.early_stopping_patience):
+            raise InputError(f"--metric_for_best_model is {measure}, but validation gives only {', '.join(scores)}.")
         metrics = with_prefix(metric_key_prefix, scores)
         self.log(dict(metrics))
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
@@ -147,5 +158,6 @@ class SentiTraceTrainer(Trainer):
         _assign(trained, total / len(folders))
         metrics = self.evaluate(metric_key_prefix="average")
         measure = self.args.metric_for_best_model.removeprefix("eval_")
-        if metrics[f"average_{measure}"] <= self.state.best_metric:
+        gain = metrics[f"average_{measure}"] - self.state.best_metric
+        if (gain if self.args.greater_is_better else -gain) <= 0:
             _assign(trained, best)

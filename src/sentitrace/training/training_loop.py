@@ -9,7 +9,7 @@ from pathlib import Path
 from ..common.errors import InputError
 from ..configuration.configuration_base import SentiTraceConfig
 from ..corpora.examples import Example
-from ..evaluation.scoring import check_trees_fit
+from ..evaluation.scoring import check_pairs_fit, check_trees_fit
 from ..inference.notices import UNTRAINED_TREES
 from ..loading.adapters import read_lora
 from ..tokenization_tree.collation import TreeCollator
@@ -41,6 +41,7 @@ def train_model(options: Options, start: RunModel, data: RunData) -> RunModel:
     choose_defaults(options, config, len(data.train))
     opinion_words = _opinion_words(options.model, config)
     make_row = _row_maker(options, start, data.train)
+    check_pairs_fit(data.validation.examples + data.test.examples, make_row.reader, config.max_tokens)
     rows = [make_row(example) for example in data.train]
     marked = [] if run.fit_opinions else data.marked
     if marked:

@@ -107,7 +107,7 @@ def build_app(batcher: Batcher, token: str | None = None) -> FastAPI:
         parameters = body.parameters or ClassifyParameters()
 
         def write(result: Explanation) -> bytes:
-            return _as_json(_ranked_classes(result.probabilities, parameters.top_k))
+            return _as_json(_ranked_classes(result, parameters.top_k))
 
         results = await _answer(request, batcher, Job(body.texts, [], write))
         if isinstance(body.inputs, list) and _is_inference_client(request.headers):
@@ -122,9 +122,11 @@ def build_app(batcher: Batcher, token: str | None = None) -> FastAPI:
     return app
 
 
-def _ranked_classes(probabilities: Mapping[str, float], count: int | None) -> list[ScoredClass]:
+def _ranked_classes(result: Explanation, count: int | None) -> list[ScoredClass]:
+    """A regression has only its value, and a blank text has nothing."""
+    probabilities = result.probabilities
     if not probabilities:
-        return [ScoredClass(label=None, score=None)]
+        return [ScoredClass(label=result.label, score=result.score)]
     ranked = sorted(probabilities, key=probabilities.__getitem__, reverse=True)
     return [ScoredClass(label=label, score=probabilities[label]) for label in ranked[:count]]
 

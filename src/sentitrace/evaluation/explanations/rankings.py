@@ -15,6 +15,7 @@ from ...inference.backend import TreeOutput
 from ...inference.deletion import Deletion, predict_without
 from ...inference.explainer import Explainer
 from ...loading.stock_classifier import StockBackend
+from ...modeling.losses import probabilities_of
 from ...modeling.torch_backend import TorchBackend, window_inputs
 from ...tokenization_tree.windows import Window
 
@@ -117,7 +118,7 @@ def _integrated_gradients(explainer: Explainer, case: Case) -> list[float]:
 
     def strength(input_ids: torch.Tensor) -> torch.Tensor:
         others = {name: tensor.expand(len(input_ids), *tensor.shape[1:]) for name, tensor in fixed.items()}
-        return model(input_ids, **others).logits.float().softmax(-1) @ direction
+        return probabilities_of(model.config, model(input_ids, **others).logits) @ direction
 
     all_masked = masked(explainer, window, range(len(window.words)))
     baseline = torch.tensor([all_masked.input_ids], device=model.device)

@@ -33,6 +33,6 @@ class BareTokenizer:
         self.unk_token_id = settings.unk_token_id
         self.pad_token_id = settings.pad_token_id
 
-    def __call__(self, text: str, **options: bool) -> _Encoding:
+    def __call__(self, text: str, text_pair: str | None = None, **options: bool) -> _Encoding:
         """A text's tokens and their offsets. The options are always `TextReader`'s."""
-        return _Encoding(self._core.encode(text), self._gives_types)
+        return _Encoding(self._core.encode(text, text_pair), self._gives_types)

@@ -16,6 +16,7 @@ from ...modeling.modeling_base import SentiTracePreTrainedModel
 from ...modeling.spans import word_states
 from ...modeling.torch_backend import TorchBackend
 from ...tokenization_tree.text_reader import TextReader, Tokenizer
+from ...tokenization_tree.texts import Passage, as_passage
 from ...tokenization_tree.windows import Window
 from .frozen_states import encode_windows
 from .locator import fit_locator, supporting
@@ -53,11 +54,11 @@ class _Measured:
         return len(self.window.words)
 
 
-def check_enough_text(reader: TextReader, texts: Sequence[str]) -> None:
+def check_enough_text(reader: TextReader, texts: Sequence[str | Passage]) -> None:
     """Refuse texts that are too few to fit effects on."""
     count = 0
     for text in dict.fromkeys(texts):
-        count += len(reader.windows(text))
+        count += len(reader.windows(*as_passage(text)))
         if count >= MIN_WINDOWS:
             return
     raise InputError(f"Fitting effects needs {MIN_WINDOWS} or more distinct texts, but there are {count}.")
@@ -66,7 +67,7 @@ def check_enough_text(reader: TextReader, texts: Sequence[str]) -> None:
 def fit_effects(
     model: SentiTracePreTrainedModel,
     tokenizer: Tokenizer,
-    texts: Sequence[str],
+    texts: Sequence[str | Passage],
     batch_size: int,
     seed: int,
     bf16: bool = False,
@@ -108,13 +109,13 @@ def fit_effects(
     return {"effects_windows": len(examples), "effects_explained_change": explained.item()}
 
 
-def _sample_windows(reader: TextReader, texts: Sequence[str], seed: int) -> list[Window]:
+def _sample_windows(reader: TextReader, texts: Sequence[str | Passage], seed: int) -> list[Window]:
     """Windows of the distinct texts in a seeded order, up to `MAX_WORDS` words."""
     distinct = list(dict.fromkeys(texts))
     chosen = []
     word_count = 0
     for text in random.Random(seed).sample(distinct, len(distinct)):
-        for window in reader.windows(text):
+        for window in reader.windows(*as_passage(text)):
             chosen.append(window)
             word_count += len(window.words)
             if word_count >= MAX_WORDS:

@@ -32,6 +32,7 @@ _NEW_RATE, _LEARNED_RATE = 2.5e-3, 5e-4
 # This many texts can teach a head anew.
 _MANY_TEXTS = 10_000
 _STEPS, _MOST_EPOCHS = 3800, 40
+_REFIT_STEPS = 300
 
 
 @dataclass(frozen=True)
@@ -134,12 +135,17 @@ def fit_opinions(
     batch_size: int,
     seed: int,
     bf16: bool = False,
+    is_refit: bool = False,
 ) -> dict[str, float]:
-    """Fit the opinion head, and nothing else. Returns the figures of the fit."""
+    """Fit the opinion head, and nothing else. Returns the figures of the fit.
+
+    A refit only follows a changed encoder. It is short, and keeps the topics that its texts lack.
+    """
     check_marked_texts(texts)
     torch.manual_seed(seed)
-    rate = _NEW_RATE if model.opinion_head is None or len(texts) >= _MANY_TEXTS else _LEARNED_RATE
-    prepare_head(model.eval(), texts)
+    is_new = model.opinion_head is None or (len(texts) >= _MANY_TEXTS and not is_refit)
+    rate = _NEW_RATE if is_new else _LEARNED_RATE
+    prepare_head(model.eval(), [] if is_refit else texts)
     head = model.opinion_head
     assert head is not None
     device = model.device
@@ -161,7 +167,8 @@ def fit_opinions(
         # Padding with zeros adds opinions that have no spans, and so no loss.
         return opinion_loss(logits, stack((example.opinion_targets for example in batch), device), word_mask)
 
-    held_out = optimize(head.float(), loss_of, examples, rate, seed, steps=_STEPS, most_epochs=_MOST_EPOCHS)
+    steps = _REFIT_STEPS if is_refit else _STEPS
+    held_out = optimize(head.float(), loss_of, examples, rate, seed, steps=steps, most_epochs=_MOST_EPOCHS)
     with torch.no_grad():
         loss = loss_of(held_out[:256]).item()
     head.to(model.dtype).record_fit(model)

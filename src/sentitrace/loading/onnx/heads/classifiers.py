@@ -5,6 +5,9 @@ from typing import cast
 
 import onnx
 
+from ....common.problems import MULTI_LABEL, REGRESSION
+from ....modeling.composition import Composer
+from ....modeling.composition_baselines import BaselineComposer
 from ....modeling.modeling_base import SentiTracePreTrainedModel
 from ....modeling.modeling_sentibert import SentiBertForPhraseClassification
 from ....modeling.modeling_tracenet import AdditiveAttention, TraceNetForSequenceClassification
@@ -38,6 +41,13 @@ def classifier_graph(model: SentiTracePreTrainedModel) -> onnx.ModelProto:
     return graph.giving(outputs)
 
 
+def _probabilities(model: SentiTracePreTrainedModel, logits: Value) -> Value:
+    """A regression's classifier gives the place itself."""
+    if model.config.problem == REGRESSION:
+        return logits
+    return logits.then("Sigmoid") if model.config.problem == MULTI_LABEL else logits.softmax()
+
+
 def _votes(graph: Graph, head: VerdictHead) -> _Votes:
     spans, states = graph["sentence_spans"], graph["last_layer"]
     covered = span_mask(token_spans(spans, graph["word_spans"]), states)
@@ -67,11 +77,12 @@ def _join(votes: _Votes, node_logits: Value, node_spans: Value) -> Value:
 def _sentibert(graph: Graph, model: SentiBertForPhraseClassification, votes: _Votes | None) -> dict[str, Value]:
     spans = graph["node_spans"]
     in_tokens = token_spans(spans, graph["word_spans"])
-    phrases, attention = compose(model.composer, graph["last_layer"], in_tokens, graph["node_children"])
+    composer = cast(Composer | BaselineComposer, model.composer)
+    phrases, attention = compose(composer, graph["last_layer"], in_tokens, graph["node_children"])
     logits = linear(phrases, model.classifier)
     if votes is not None:
         logits = _join(votes, logits, spans)
-    nodes = logits.softmax()
+    nodes = _probabilities(model, logits)
     root = span_widths(spans).to_float().then("ArgMax", axis=1, keepdims=0)
     outputs = {"probabilities": nodes.select(root).squeeze(1), "node_probabilities": nodes}
     return outputs if attention is None else outputs | {"attention_to_children": attention}
@@ -116,7 +127,7 @@ def _tracenet(graph: Graph, model: TraceNetForSequenceClassification) -> dict[st
         state = concatenate(*states, axis=1).then("ReduceMean", [1])
     else:
         state = states[config.aggregation_layer]
-    probabilities = linear(state, model.classifier).softmax().squeeze(1)
+    probabilities = _probabilities(model, linear(state, model.classifier)).squeeze(1)
     return {"probabilities": probabilities, "item_weights": concatenate(*item_weights, axis=1)}
 
 
@@ -124,4 +135,4 @@ def _plain(graph: Graph, model: SentiTracePreTrainedModel) -> dict[str, Value]:
     tokens = graph["last_layer"]
     opens_text = model.config.special_tokens[0] > 0
     summary = tokens.part(0, 1, axis=1) if opens_text else tokens.select(graph["attention_mask"].sum(-1) - 1)
-    return {"probabilities": linear(summary, model.classifier).softmax().squeeze(1)}
+    return {"probabilities": _probabilities(model, linear(summary, model.classifier)).squeeze(1)}

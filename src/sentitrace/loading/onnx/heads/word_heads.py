@@ -7,6 +7,7 @@ import torch
 from onnx import TensorProto
 from torch import nn
 
+from ....common.problems import blank_probability
 from ....inference.backend import ModelInfo
 from ....modeling.effect_head import LEAST_SHARE, EffectHead
 from ....modeling.modeling_base import SentiTracePreTrainedModel
@@ -40,7 +41,7 @@ def _effects(head: EffectHead, states: Value, probabilities: Value, word_mask: V
     effects = linear(mixed, head.output) * word_mask.turned()
     if not head.adds_up:
         return effects
-    totals = probabilities - 1 / (head.prediction.in_features - 1)
+    totals = probabilities - blank_probability(head.prediction.in_features - 1)
     if head.label_values is not None:
         totals = (totals * torch.tensor(head.label_values)).sum(-1)
     sizes = (effects.then("Abs") + LEAST_SHARE) * word_mask.turned()
