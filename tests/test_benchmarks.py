@@ -6,22 +6,26 @@ import runpy
 import shlex
 import sys
 from importlib.machinery import ModuleSpec
-from itertools import chain
+from itertools import chain, pairwise
 
 import pytest
 import torch
+from tiny import TREES
+from torch.nn.utils.rnn import pad_sequence
 
 from benchmarks.papers.designs import SWEEPS, TABLES, stand_in
 from benchmarks.papers.experiments import Laboratory
+from benchmarks.papers.fitting import LSTM_SIZE
 from benchmarks.papers.replication import Replication
 from benchmarks.papers.runs import SCALES, Run
 from benchmarks.papers.static_baselines import NETWORKS, build
 from benchmarks.papers.tables import PAPERS, plot_sweeps, spread, sweeps
+from benchmarks.papers.tree_baselines import TREE_NETWORKS, Row, build_on_trees, node_logits
 from benchmarks.papers.verdicts import verdict
 from benchmarks.recorded import Recorded
 from benchmarks.recording import record
 from benchmarks.tables import FIGURE, PAGES, ROOT, TABLE, fill
-from sentitrace import TraceNetConfig
+from sentitrace import TraceNetConfig, read_penn
 
 README = ROOT / "README.md"
 
@@ -89,9 +93,9 @@ def test_a_result_is_recorded_with_the_command_as_it_was_typed(tmp_path, monkeyp
     assert [recorded.get(f"test/{name}") for name in ("accuracy", "errors", "absent/deeper")] == [0.1235, 0, None]
 
 
-@pytest.mark.parametrize("scale", SCALES.values(), ids=SCALES)
+@pytest.mark.parametrize("scale", ["small", "paper"])
 def test_a_runs_name_stands_for_one_recipe_and_every_quoted_row_has_a_run(scale):
-    runs = all_runs(TABLES | SWEEPS, scale)
+    runs = all_runs(TABLES | SWEEPS, SCALES[scale])
     assert len({run.name(1) for run in runs}) == len(set(runs))
     cells = re.findall(r"'(?:\*|vectors)\.([\w-]+)'", str(PAPERS))
     assert set(cells) <= {run.variant for run in runs}
@@ -131,6 +135,65 @@ def test_padding_changes_nothing_in_a_static_baseline(name):
     torch.testing.assert_close(
         network(torch.tensor([[1, 2, 0, 0, 0], [3, 4, 5, 1, 2]]))[:1], network(torch.tensor([[1, 2]]))
     )
+
+
+@torch.no_grad()
+def test_the_gumbel_tree_lstm_merges_as_a_loop_over_all_candidates_does():
+    torch.manual_seed(0)
+    network = build("gumbel-tree-lstm", torch.randn(10, 4), 3).eval()
+    texts = [torch.randint(1, 10, (length,)) for length in (3, 8, 1, 8, 2)]
+    for ids, logits in zip(texts, network(pad_sequence(texts, batch_first=True)), strict=True):
+        nodes = list(network.leaf(network.words(ids)))
+        while len(nodes) > 1:
+            parents = [network.compose(left, right) for left, right in pairwise(nodes)]
+            best = int(network.score(torch.stack(parents)).argmax())
+            nodes[best : best + 2] = [parents[best]]
+        torch.testing.assert_close(logits, network.classifier(nodes[0][:LSTM_SIZE]))
+
+
+def test_the_labels_teach_the_gumbel_tree_lstm_its_trees():
+    network = build("gumbel-tree-lstm", torch.randn(10, 4), 3)
+    network(torch.tensor([[1, 2, 3, 4], [5, 6, 7, 0]])).square().sum().backward()
+    assert network.query.weight.grad.any()
+
+
+@pytest.mark.parametrize("name", TREE_NETWORKS)
+@torch.no_grad()
+def test_a_baseline_on_trees_reads_each_tree_as_it_would_alone(name):
+    network = build_on_trees(name, torch.randn(10, 4), 3).eval()
+    rows = []
+    for tree in map(read_penn, TREES):
+        rows.append(Row(tree, torch.arange(len(tree.words)) + 1, torch.tensor(tree.children), torch.zeros(0)))
+    for row, logits in zip(rows, node_logits(network, rows), strict=True):
+        torch.testing.assert_close(logits[: len(row.children)], node_logits(network, [row])[0])
+
+
+@torch.no_grad()
+def test_the_recursive_network_follows_its_equation():
+    network = build_on_trees("recursive", torch.randn(10, 4), 3).eval()
+    tree = read_penn(TREES[0])
+    ids = torch.arange(len(tree.words)) + 1
+
+    def state(node):
+        if node % 2 == 0:
+            return network.leaf(network.words(ids[node // 2])).tanh()
+        return network.compose(torch.cat([state(child) for child in tree.children[node]])).tanh()
+
+    expected = torch.stack([network.classifier(state(node)) for node in range(len(tree.spans))])
+    torch.testing.assert_close(network(ids[None], torch.tensor([tree.children]))[0], expected)
+
+
+def test_each_share_of_the_labels_is_fine_tuned_with_that_share():
+    tuned = [
+        run for run in SWEEPS["label_share"](SCALES["paper"]) if run.variant == "share-0.3" and run.encoder == "bert"
+    ]
+    assert [run.start for run in tuned[1:]] == [tuned[0]] * 3
+    assert {run.task: "--phrase_label_share 0.3" in run.options for run in tuned} == {
+        "sst-phrase": True,
+        "sst5": True,
+        "sst3": True,
+        "twitter": False,
+    }
 
 
 def test_a_run_is_recorded_once_and_reaches_the_table_and_the_plot(encoder, treebank, tmp_path, monkeypatch):

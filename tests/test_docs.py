@@ -112,6 +112,7 @@ def desk(checkpoints, stand_ins, encoder, treebank, monkeypatch):
     for name in ("reviews.csv", "tickets.csv", "labelled.csv", "marked.csv"):
         with Path(name).open("w", newline="") as file:
             csv.writer(file).writerows(ROWS)
+    Path("scores.csv").write_text("text,label\n" + "".join(f"good {row},{row / 4}\n" for row in range(20)))
     Path("texts.txt").write_text("\n".join(row[0] for row in ROWS[1:]))
     Path("tweets.jsonl").write_text('{"text": "dull", "label": "negative"}\n' * 3)
     write_reviews(Path("marked.jsonl"), 20)

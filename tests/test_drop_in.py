@@ -8,6 +8,7 @@ from itertools import product
 
 import datasets
 import pytest
+import torch
 from transformers import TrainingArguments
 
 import sentitrace
@@ -17,6 +18,7 @@ from sentitrace.corpora.examples import Example
 from sentitrace.corpora.targets import as_problem, find_problem
 from sentitrace.training.arguments import RUN_HELP
 from sentitrace.training.class_weights import weigh_classes
+from sentitrace.training.classes import Classes, adopt_classes
 from sentitrace.training.command_line import plain_flags, trainer_flags
 from sentitrace.training.options import parse_options
 from sentitrace.training.run_arguments import RunArguments
@@ -94,6 +96,7 @@ def test_a_label_that_only_the_second_text_decides_is_learned(train, kind, comma
         (["1", "2.0", None], SINGLE_LABEL),
         (["1", "2.5"], REGRESSION),
         (["2.5", "good"], SINGLE_LABEL),
+        (["2.5", "3", "N/A"], REGRESSION),
         (["[spam]", "[ham]"], SINGLE_LABEL),
         (["['a', 'b']", "[]"], MULTI_LABEL),
     ],
@@ -105,6 +108,12 @@ def test_the_labels_show_the_kind_of_problem(labels, problem):
 @pytest.mark.parametrize("written", ['["a b", "c"]', "['a b', 'c']", "['a b' 'c']", "a b, c", "a b;c", "a b|c"])
 def test_a_list_of_classes_is_read_however_a_cell_spells_it(written):
     assert as_problem(examples_with(written), MULTI_LABEL)[0].classes == ("a b", "c")
+
+
+def test_a_regression_reads_decimal_commas_but_does_not_guess_at_thousands():
+    assert [example.label for example in as_problem(examples_with("-3,25", "4"), REGRESSION)] == ["-3.25", "4"]
+    with pytest.raises(InputError, match="not '1,250'"):
+        as_problem(examples_with("1,250", "900"), REGRESSION)
 
 
 def test_rows_of_flags_name_their_classes_by_place():
@@ -293,3 +302,18 @@ def test_the_papers_preset_follows_the_encoder(train, encoder, treebank, model_t
     settings = [recipe[name] for name in ("weight_decay", "learning_rate", "per_device_train_batch_size")]
     assert (config["head_size"], config["head_dropout"], *settings) == expected
     assert recipe["num_train_epochs"] == 1
+
+
+@pytest.mark.parametrize(
+    ("labels", "ancestors"),
+    [
+        (["negative", "neutral", "positive"], [[0, 1], [2], [3, 4]]),
+        (["bad", "good"], [[0, 1], [3, 4]]),
+        (["1", "2", "3", "4", "5"], [[0], [1], [2], [3], [4]]),
+        (["1", "2", "3", "4", "5", "6"], [[0], [1], [1], [3], [3], [4]]),
+    ],
+)
+def test_new_ordered_classes_start_from_the_old_ones_at_their_places(model, labels, ancestors):
+    old = model.classifier.weight.detach().clone()
+    adopt_classes(model, Classes(labels))
+    torch.testing.assert_close(model.classifier.weight.detach(), torch.stack([old[rows].mean(0) for rows in ancestors]))

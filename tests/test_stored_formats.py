@@ -18,7 +18,8 @@ def test_a_stored_model_gives_what_it_gave(folder, monkeypatch):
     # An adapter names its base encoder, here a folder beside it.
     monkeypatch.chdir(folder.parent)
     expected = [json.loads(line) for line in (folder / "expected.jsonl").read_text().splitlines()]
-    results = sentitrace.load(folder, device="cpu")([row["text"] for row in expected])
+    texts = [{"text": row["text"], "text_pair": row.pop("text_pair", None)} for row in expected]
+    results = sentitrace.load(folder, device="cpu")(texts)
     config = json.loads((folder / "config.json").read_text())
     # These were stored before a TraceNet without fitted effects warned of its weights.
     is_unfitted = config["model_type"] == "tracenet" and not config.get("effect_head_size")

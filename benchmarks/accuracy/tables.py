@@ -34,6 +34,7 @@ _SST_ONLY = [
     ("SentiBERT, bracket F1", "sentibert", "bracket_f1", ""),
     ("TraceNet, SST-5", "tracenet", "accuracy", "57.34"),
 ]
+_STOCK_TRAINING = {"vader_amazon": ("pearson", "mse"), "goemotions": ("average_precision", "micro_f1", "macro_f1")}
 _EXPLANATION_COLUMNS = {
     "Compr.": "comprehensiveness",
     "Top compr.": "top_comprehensiveness",
@@ -190,7 +191,35 @@ def _detection_in_english() -> Rows:
     return rows
 
 
+def _stock_training() -> Rows:
+    rows = [["Data", "Examples", "Measure", "Stock", "TraceNet", "Difference", "SentiBERT", "Difference"]]
+    for task, measures in _STOCK_TRAINING.items():
+        scores = Recorded.load(RESULTS, f"stock-training-{task}")
+        for measure in measures if scores else ():
+            is_first = measure == measures[0]
+            stock = scores[f"stock/{measure}"]
+            row = [code(task), f"{scores['train']:,} and {scores['test']:,}"] if is_first else ["", ""]
+            row += [code(measure), decimal(stock, 3)]
+            for kind in ("tracenet", "sentibert"):
+                ours = scores[f"{kind}/{measure}"]
+                difference = f"{ours - stock:+.3f} ± {scores[f'{kind}/difference_error']:.3f}"
+                row += [decimal(ours, 3), difference if is_first else ""]
+            rows.append(row)
+    return rows
+
+
+def _attention() -> Rows:
+    rows = [["Model", "Phrases", "Children's shares are equal, %", "The more polar child has more, %"]]
+    for model in SHIPPED:
+        if scores := Recorded.load(RESULTS, f"attention-{model}"):
+            shares = [percent(scores["even"]), percent(scores["favours_stronger"])]
+            rows.append([code(model), decimal(scores["phrases"], 0), *shares])
+    return rows
+
+
 TABLES: dict[str, TableMaker] = {
+    "stock-training": _stock_training,
+    "attention": _attention,
     "by-language": _by_language,
     "effects-by-language": _effects_by_language,
     "detection": _detection,

@@ -1,9 +1,11 @@
 """The papers' tables and sweeps, as lists of runs."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
 
 from .runs import SENTIWORDNET, VECTORS, Run, Scale
 from .static_baselines import NETWORKS
+from .tree_baselines import TREE_NETWORKS
 
 
 def _joined(separator: str, *parts: str) -> str:
@@ -12,13 +14,20 @@ def _joined(separator: str, *parts: str) -> str:
 
 def _options(scale: Scale, model_type: str, task: str, overrides: str = "", more: str = "") -> str:
     config = f"--config_overrides {overrides}" if overrides else ""
-    return _joined(" ", f"--model_type {model_type}", config, more, scale.options, scale.task_options.get(task, ""))
+    for_task = _sampling(scale, task), scale.task_options.get(task, "")
+    return _joined(" ", f"--model_type {model_type}", config, more, scale.options, *for_task)
+
+
+def _sampling(scale: Scale, task: str) -> str:
+    if task not in scale.samples:
+        return ""
+    return "--max_train_samples {} --max_eval_samples {}".format(*scale.samples[task])
 
 
 def _tracenet(scale: Scale, variants: Mapping[str, str], attacked: Collection[str] = ()) -> Iterator[Run]:
-    """Runs by variant and config overrides. Those of the `attacked` variants are also scored under attack, on SST."""
+    """Runs by variant and config overrides. A table's, unlike a sweep's, are `attacked` too, on SST."""
     attacks = f"--attacks --draws {scale.draws} --vectors {VECTORS} --sentiwordnet {SENTIWORDNET}"
-    for task in scale.tracenet_tasks:
+    for task in scale.tracenet_tasks if attacked else scale.swept_tasks:
         for encoder, start in scale.tracenet_encoders.items():
             for variant, overrides in variants.items():
                 model_type = "plain" if variant == "plain" else "tracenet"
@@ -62,6 +71,13 @@ def composition(scale: Scale) -> Iterator[Run]:
             yield _phrases(scale, encoder, start, kind, f"composition={kind}")
 
 
+def headlines(scale: Scale) -> Iterator[Run]:
+    """Each paper's main comparison, on SST: a part of `tracenet` and of `composition`."""
+    for run in (*tracenet(scale), *composition(scale)):
+        if run.task.startswith("sst") and run.variant in ("tracenet", "plain", "sentibert", "mean"):
+            yield run
+
+
 def transfer(scale: Scale) -> Iterator[Run]:
     """SentiBERT's tables 2 and 3: with and without pre-training on SST's phrases."""
     for encoder, start in scale.sentibert_encoders.items():
@@ -83,15 +99,15 @@ def masking(scale: Scale) -> Iterator[Run]:
 def static(scale: Scale) -> Iterator[Run]:
     """The models on word vectors, in both papers' table 1."""
     for task in scale.tracenet_tasks:
-        options = "--model_type tracenet --preset paper --lr_scheduler_type constant --weight_decay 0.2"
-        if task == "yelp5":
-            options += " --config_overrides head_size=500"
+        options = _joined(" ", "--model_type tracenet --preset paper", _sampling(scale, task))
         yield Run("vectors", "tracenet", task, VECTORS, options)
         for network in NETWORKS:
             yield Run("vectors", network, task, VECTORS)
     for variant, kind in {"sentibert": "attention", "gcn": "gcn", "tree_lstm": "tree_lstm"}.items():
         options = f"--model_type sentibert --config_overrides composition={kind}"
-        yield Run("vectors", variant, "sst-phrase", VECTORS, options)
+        yield Run("vectors", variant, "sst-phrase", VECTORS, options, scoring="--analysis")
+    for network in TREE_NETWORKS:
+        yield Run("vectors", network, "sst-phrase", VECTORS)
 
 
 def word_loss(scale: Scale) -> Iterator[Run]:
@@ -117,20 +133,29 @@ def aggregation(scale: Scale) -> Iterator[Run]:
     return _tracenet(scale, single | {"state-mean": "aggregation=mean"})
 
 
-def label_share(scale: Scale) -> Iterator[Run]:
-    """SentiBERT's figure 6, on SST-5."""
+def _with_shares(scale: Scale) -> Iterator[tuple[Run, str]]:
+    """Pre-training on each share of the phrase labels, and the options that thin them."""
     for encoder, start in scale.sentibert_encoders.items():
         for share in (0, 0.1, 0.3, 0.5, 1):
-            more = f"--phrase_label_share {share}"
-            if share == 0:
-                # Without phrase labels, phrase accuracy says nothing of which epoch is best, so sentences choose it.
-                more += " --metric_for_best_model accuracy"
-            yield _phrases(scale, encoder, start, f"share-{share}", more=more)
+            thinning = f"--phrase_label_share {share}"
+            # Without phrase labels, phrase accuracy says nothing of which epoch is best, so sentences choose it.
+            choosing = "--metric_for_best_model accuracy" if share == 0 else ""
+            yield _phrases(scale, encoder, start, f"share-{share}", more=_joined(" ", thinning, choosing)), thinning
+
+
+def label_share(scale: Scale) -> Iterator[Run]:
+    """SentiBERT's figure 6: pre-training, and then fine-tuning, which on SST has the same share of phrase labels."""
+    for pretrained, thinning in _with_shares(scale):
+        yield pretrained
+        for task in scale.share_tasks:
+            tuned = _tuned(scale, stand_in(scale, pretrained), task, pretrained.variant)
+            more = thinning if task.startswith("sst") else ""
+            yield replace(tuned, options=_joined(" ", tuned.options, more, scale.share_options))
 
 
 Design = Callable[[Scale], Iterator[Run]]
 TABLES: dict[str, Design] = {
-    design.__name__: design for design in (tracenet, composition, transfer, masking, static, word_loss)
+    design.__name__: design for design in (tracenet, composition, headlines, transfer, masking, static, word_loss)
 }
 SWEEPS: dict[str, Design] = {
     design.__name__: design for design in (masking_probability, layers, aggregation, label_share)

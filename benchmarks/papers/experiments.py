@@ -8,11 +8,14 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from sentitrace.corpora.examples import Corpus
 from sentitrace.corpora.tasks import load_task
+from sentitrace.training.corpus import divide
 
 from ..arguments import PASSES_OPTIONS_ON, add_data
 from ..recording import record
@@ -20,6 +23,7 @@ from . import RESULTS
 from .designs import SWEEPS, TABLES, stand_in
 from .runs import SCALES, Run, Scale
 from .static_baselines import train_and_test
+from .tree_baselines import TREE_NETWORKS, train_and_test_on_trees
 
 # The folder of data, by the start of a task's name.
 _FOLDERS = {"sst": "sst", "yelp": "reviews", "twitter": "twitter", "emoint": "emoint", "emocontext": "emocontext"}
@@ -60,8 +64,8 @@ class Laboratory:
         """The best validation score, and the test scores."""
         data = self._data_dir(run.task)
         if not run.options:
-            corpus = load_task(run.task, data, ["train", "validation", "test"])
-            return train_and_test(run.variant, self.files["vectors"], corpus, seed)
+            baseline = train_and_test_on_trees if run.variant in TREE_NETWORKS else train_and_test
+            return baseline(run.variant, self.files["vectors"], self._corpus(run.task, seed), seed)
         model = self.trained(run, seed)
         arguments: list[object] = [model, "--task", run.task, "--json"]
         if data:
@@ -90,6 +94,13 @@ class Laboratory:
         for checkpoint in folder.glob("checkpoint-*"):
             shutil.rmtree(checkpoint)
 
+    def _corpus(self, task: str, seed: int) -> Corpus:
+        """The examples that the training program would take."""
+        corpus = load_task(task, self._data_dir(task), ["train", "validation", "test"])
+        for split, count in zip(("train", "validation"), self.scale.samples.get(task, ()), strict=False):
+            corpus.splits[split], _ = divide(corpus.splits[split], count, seed)
+        return corpus
+
     def _folder(self, run: Run, seed: int) -> Path:
         return self.models / self.scale.name / run.name(seed)
 
@@ -106,7 +117,9 @@ class Laboratory:
     def _command(self, command: str, options: str, arguments: Sequence[object]) -> str:
         """Run a sentitrace command, and return what it prints."""
         filled_options = [word.format(**self.files) for word in shlex.split(options)]
-        program = [sys.executable, "-m", "sentitrace", command, *filled_options, *map(str, arguments)]
+        is_rounded = command == "evaluate" and "--bf16" in self.training_options
+        module = f"{__package__}.rounded" if is_rounded else "sentitrace"
+        program = [sys.executable, "-m", module, command, *filled_options, *map(str, arguments)]
         return subprocess.run(program, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
@@ -116,8 +129,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog=PASSES_OPTIONS_ON)
     parser.add_argument("name", choices=designs)
     add_data(parser)
-    parser.add_argument("--scale", choices=SCALES, default="small", help="paper: their encoders, settings and seeds.")
+    parser.add_argument("--scale", choices=SCALES, default="small", help="base: roberta-base. paper: as they ran it.")
     parser.add_argument("--seeds", type=int, help="How many; by default, the scale's.")
+    parser.add_argument("--only", default="*", help="A pattern for the runs' names, such as 'yelp5.*'.")
     parser.add_argument("--vectors", type=Path, required=True, help="A text file of word vectors.")
     parser.add_argument("--sentiwordnet", type=Path, required=True, help="SentiWordNet 3.0's file.")
     arguments, training_options = parser.parse_known_args()
@@ -132,7 +146,8 @@ def main() -> None:
     laboratory = Laboratory(scale, arguments.data, files, training_options)
     for seed in range(1, seeds + 1):
         for run in designs[arguments.name](scale):
-            laboratory.finish(stand_in(scale, run), seed)
+            if fnmatch(run.name(seed), arguments.only):
+                laboratory.finish(stand_in(scale, run), seed)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What a run is, and the two scales at which the experiments can be run."""
+"""What a run is, and the scales at which the experiments can be run."""
 
 from dataclasses import dataclass, field
 
@@ -19,9 +19,13 @@ class Scale:
 
     Attributes:
         masking_encoders: Those on which masked language modelling is compared, so they need a trained head for it.
+        swept_tasks: Those of TraceNet's sweeps.
+        share_tasks: Those that are fine-tuned on after pre-training on a share of the phrase labels.
+        samples: How many examples to train and to validate on, for the tasks that are cut down.
         options: Training options for every run.
         task_options: Further ones, by task.
         masking_options: Further ones for the pre-training on `masking_encoders`.
+        share_options: Further ones for the fine-tuning on `share_tasks`.
         pretraining: The config overrides of the pre-training that transfer starts from.
         shared: The sweeps' variants that only spell out a default, each with the table's variant that stands for it.
     """
@@ -35,8 +39,12 @@ class Scale:
     masking_encoders: dict[str, str]
     tracenet_tasks: tuple[str, ...]
     transfer_tasks: tuple[str, ...]
+    swept_tasks: tuple[str, ...] = ("sst5",)
+    share_tasks: tuple[str, ...] = ("sst5",)
     options: str = ""
     masking_options: str = ""
+    share_options: str = ""
+    samples: dict[str, tuple[int, int]] = field(default_factory=dict)
     pretraining: str = "masked_lm=false"
     task_options: dict[str, str] = field(default_factory=dict)
     shared: dict[str, str] = field(default_factory=dict)
@@ -52,13 +60,12 @@ SCALES = {
         tracenet_encoders=MINILM,
         sentibert_encoders=MINILM,
         masking_encoders={"distilbert": "distilbert/distilbert-base-uncased"},
-        tracenet_tasks=("sst5",),
+        tracenet_tasks=("sst5", "yelp5"),
         transfer_tasks=_TRANSFER,
         masking_options="--num_train_epochs 2",
-        task_options={
-            "twitter": "--max_train_samples 6000 --max_eval_samples 1000 --num_train_epochs 2",
-            "yelp5": "--max_train_samples 1500 --max_eval_samples 200 --num_train_epochs 2",
-        },
+        share_options="--num_train_epochs 1",
+        samples={"twitter": (6000, 1000), "yelp5": (1500, 200)},
+        task_options={"twitter": "--num_train_epochs 2", "yelp5": "--num_train_epochs 2"},
         shared={
             "masking-0": "tracenet-unmasked",
             "masking-0.3": "tracenet",
@@ -66,6 +73,19 @@ SCALES = {
             "state-mean": "tracenet",
             "share-1": "sentibert",
         },
+    ),
+    # For the `headlines` table alone.
+    "base": Scale(
+        "base",
+        seeds=1,
+        sweep_seeds=1,
+        draws=1,
+        tracenet_encoders=ROBERTA,
+        sentibert_encoders=ROBERTA,
+        masking_encoders={},
+        tracenet_tasks=("sst5",),
+        transfer_tasks=(),
+        options="--lora_rank 8 --num_train_epochs 2",
     ),
     "paper": Scale(
         "paper",
@@ -77,6 +97,8 @@ SCALES = {
         masking_encoders=BERT,
         tracenet_tasks=("sst5", "yelp5"),
         transfer_tasks=(*_TRANSFER, "emocontext"),
+        swept_tasks=("sst5", "yelp5"),
+        share_tasks=("sst5", "sst3", "twitter"),
         options="--preset paper",
         pretraining="masked_lm=true",
     ),
@@ -89,7 +111,7 @@ class Run:
 
     Attributes:
         start: An encoder; or the run whose model, of the same seed, this one goes on from.
-        options: For `sentitrace train`. Empty for the networks of static_baselines.py.
+        options: For `sentitrace train`. Empty for the networks of static_baselines.py and tree_baselines.py.
         parser: The run whose model gives this one's texts their trees.
         scoring: Further options for `sentitrace evaluate`.
     """

@@ -1,6 +1,5 @@
-"""TraceNet's baselines on word vectors: Kim's (2014) CNN in its four modes, an LSTM and a BiLSTM."""
+"""TraceNet's baselines on word vectors: Kim's (2014) CNN in four modes, an LSTM, a BiLSTM and a Gumbel Tree-LSTM."""
 
-import copy
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,15 +12,15 @@ from sentitrace.corpora.examples import Corpus
 from sentitrace.loading.choice import find_device
 from sentitrace.training.static_encoder import UNKNOWN_RANGE, static_encoder
 
-NETWORKS = ("cnn-rand", "cnn-static", "cnn-nonstatic", "cnn-multichannel", "lstm", "bilstm")
+from .fitting import BATCH_SIZE, DROPOUT, LSTM_SIZE, PADDING, fit
+from .gumbel_tree_lstm import GumbelTreeLstm
+
+NETWORKS = ("cnn-rand", "cnn-static", "cnn-nonstatic", "cnn-multichannel", "lstm", "bilstm", "gumbel-tree-lstm")
 EPOCHS = 10
-BATCH_SIZE = 64
-LEARNING_RATE = 1e-3
-DROPOUT = 0.5
+# As in the paper, these networks read only the start of a long review.
+MOST_WORDS = 256
 WIDTHS = (3, 4, 5)
 FILTERS = 100
-LSTM_SIZE = 150
-PADDING = 0
 # A text's word numbers, and its class.
 Row = tuple[torch.Tensor, int]
 
@@ -75,6 +74,8 @@ def build(name: str, vectors: torch.Tensor, classes: int) -> nn.Module:
     """One of `NETWORKS`. Row 0 of `vectors` is the padding."""
     if name.startswith("cnn-"):
         return Convolutional(name.removeprefix("cnn-"), vectors, classes)
+    if name == "gumbel-tree-lstm":
+        return GumbelTreeLstm(vectors, classes)
     return Recurrent(2 if name == "bilstm" else 1, vectors, classes)
 
 
@@ -94,24 +95,8 @@ def _accuracy(network: nn.Module, rows: Sequence[Row]) -> float:
     return right / len(rows)
 
 
-def _train(network: nn.Module, training: Sequence[Row], validation: Sequence[Row]) -> float:
-    """Leave the network with the weights of the epoch that validates best, and return that epoch's accuracy."""
-    optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
-    best_accuracy = -1.0
-    best_weights = network.state_dict()
-    for _ in range(EPOCHS):
-        network.train()
-        for indices in torch.randperm(len(training)).split(BATCH_SIZE):
-            optimizer.zero_grad()
-            logits, targets = _logits_and_targets(network, [training[index] for index in indices.tolist()])
-            functional.cross_entropy(logits, targets).backward()
-            optimizer.step()
-        accuracy = _accuracy(network, validation)
-        if accuracy > best_accuracy:
-            best_accuracy = accuracy
-            best_weights = copy.deepcopy(network.state_dict())
-    network.load_state_dict(best_weights)
-    return best_accuracy
+def _loss(network: nn.Module, rows: Sequence[Row]) -> torch.Tensor:
+    return functional.cross_entropy(*_logits_and_targets(network, rows))
 
 
 def train_and_test(name: str, vectors: Path, corpus: Corpus, seed: int) -> dict[str, object]:
@@ -122,11 +107,12 @@ def train_and_test(name: str, vectors: Path, corpus: Corpus, seed: int) -> dict[
 
     def rows(split: str) -> list[Row]:
         return [
-            (torch.tensor(tokenizer(example.text).input_ids), labels.index(str(example.label)))
+            (torch.tensor(tokenizer(example.text).input_ids[:MOST_WORDS]), labels.index(str(example.label)))
             for example in corpus.splits[split]
         ]
 
     network = build(name, encoder.embeddings.weight.detach(), len(labels)).to(find_device(None))
-    best_accuracy = _train(network, rows("train"), rows("validation"))
+    validation = rows("validation")
+    best_accuracy = fit(network, rows("train"), _loss, lambda: _accuracy(network, validation), EPOCHS)
     test = rows("test")
     return {"dev": best_accuracy, "test": {"examples": len(test), "accuracy": _accuracy(network, test)}}

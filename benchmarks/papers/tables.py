@@ -50,10 +50,11 @@ def paper_table(replication: Replication, name: str) -> Rows:
     rows = [["Model", "Encoder", *_side_by_side(titles, ["Paper"] * len(titles))]]
     for title, pattern, *quoted in PAPERS["tables"][name]["rows"]:
         for row in replication.expand(pattern):
-            if row:
-                ours = [spread(replication.values(task, row, measure)) for _, task, measure in columns]
-            else:
-                ours = ["quoted only"] * len(columns)
+            ours = []
+            for (_, task, measure), theirs in zip(columns, quoted, strict=True):
+                values = replication.values(task, row, measure)
+                # Where neither the paper nor we have a figure, there is nothing to compare.
+                ours.append(spread(values) if values or theirs else "")
             rows.append([title, _encoder(row), *_side_by_side(ours, quoted)])
     return rows
 
@@ -83,8 +84,8 @@ def analyses(replication: Replication) -> Rows:
     return rows
 
 
-def claims(replication: Replication) -> Rows:
-    """Each claim, our difference in points, and the verdict."""
+def claims(replication: Replication, only_run: bool = False) -> Rows:
+    """Each claim, or each that has results, with our difference in points and the verdict."""
     rows = [["Claim", "Encoder", "Difference", "Verdict"]]
     for claim, task, measure, first, second in PAPERS["claims"]["rows"]:
         for row in replication.expand(first):
@@ -94,7 +95,8 @@ def claims(replication: Replication) -> Rows:
             difference = f"{100 * (fmean(ahead) - fmean(behind)):+.1f}" if ahead and behind else ""
             examples = replication.examples(task, row, measure)
             outcome = verdict(ahead, behind, examples, is_correlation=measure == "mean_pearson")
-            rows.append([claim, _encoder(row), difference, outcome])
+            if difference or not only_run:
+                rows.append([claim, _encoder(row), difference, outcome])
     return rows
 
 
@@ -144,6 +146,6 @@ def table_makers() -> dict[str, TableMaker]:
             makers[f"{scale.name}-{name}"] = partial(paper_table, replication, name)
         makers[f"{scale.name}-attacks"] = partial(attacks, replication)
         makers[f"{scale.name}-analyses"] = partial(analyses, replication)
-        makers[f"{scale.name}-claims"] = partial(claims, replication)
+        makers[f"{scale.name}-claims"] = partial(claims, replication, only_run=scale.name == "base")
         makers[f"{scale.name}-sweeps"] = partial(sweeps, replication, _PLOT.format(scale.name))
     return makers

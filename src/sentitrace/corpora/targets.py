@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 _QUOTED = r""""[^"]*"|'[^']*'"""
 # A list in a CSV cell, as JSON, pandas or NumPy writes one.
 _WRITTEN_LIST = re.compile(rf"\[(?:{_QUOTED}|[\d.,\s])*\]")
+_WITH_COMMA = re.compile(r"[-+]?\d+(?:,(\d+))?")
 _ITEM = re.compile(rf"{_QUOTED}|[\d.]+")
 
 
@@ -29,9 +30,19 @@ def find_problem(examples: Sequence[Example]) -> str:
     labelled = [example for example in examples if example.label is not None and example.tree is None]
     if any(example.classes is not None or _WRITTEN_LIST.fullmatch(str(example.label)) for example in labelled):
         return MULTI_LABEL
-    if are_numbers(labelled) and not all(target_of(example).is_integer() for example in labelled):
+    numbers = [number for example in labelled if (number := label_number(str(example.label))) is not None]
+    # A stray word among the numbers is then refused, where it would else make a class of every number.
+    if 2 * len(numbers) > len(labelled) and not all(number.is_integer() for number in numbers):
         return REGRESSION
+    if _has_decimal_commas(labelled):
+        logger.warning("Labels such as 3,5 are taken for classes. For numbers or lists, give --problem_type.")
     return SINGLE_LABEL
+
+
+def _has_decimal_commas(examples: Sequence[Example]) -> bool:
+    """Whether the labels are numbers with commas, of which some cannot be parting thousands."""
+    matches = [_WITH_COMMA.fullmatch(example.label) for example in examples if example.label is not None]
+    return all(matches) and any(match and match[1] and len(match[1]) != 3 for match in matches)
 
 
 def target_of(example: Example) -> float:
@@ -49,6 +60,8 @@ def as_problem(examples: Sequence[Example], problem: str) -> list[Example]:
         examples = [replace(example, tree=example.tree and example.tree.relabel({})) for example in examples]
     if problem == MULTI_LABEL:
         return _name_flags([_with_split_label(example) for example in examples])
+    if problem == REGRESSION and _has_decimal_commas(examples):
+        examples = [replace(example, label=example.label and example.label.replace(",", ".")) for example in examples]
     for example in examples:
         if example.classes is not None:
             raise InputError(f"{example.origin}: the label is a list, which only multi-label classification takes.")

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+import torch
+
 from ..common.errors import InputError
-from ..common.label_values import evenly_spaced
+from ..common.label_values import evenly_spaced, side_of
 from ..common.problems import MULTI_LABEL, REGRESSION, SINGLE_LABEL
 from ..configuration.configuration_base import LabelValues
 from ..corpora.examples import Corpus, Example, find_labels, label_key
@@ -19,6 +21,8 @@ from .options import Options
 logger = logging.getLogger(__name__)
 
 MAX_CLASSES = 1000
+# More than any distance on one side of the scale.
+_ACROSS_SIDES = 2
 
 
 @dataclass(frozen=True)
@@ -121,14 +125,45 @@ def _split_label_order(words: Sequence[str]) -> list[str]:
     return [label.strip() for label in labels]
 
 
+def _ancestors(old_values: Sequence[float], new_values: Sequence[float]) -> torch.Tensor:
+    """New classes × old ones: the old that each new class starts as the mean of.
+
+    Those are the ones on its side to which it is the nearest new class or, failing any, the one nearest to it.
+    """
+    old, new = torch.tensor(old_values), torch.tensor(new_values)
+    is_across = torch.tensor([[side_of(to) != side_of(of) for of in old_values] for to in new_values])
+    distances = (new[:, None] - old).abs() + _ACROSS_SIDES * is_across
+    members = (distances == distances.amin(0)) & ~is_across
+    nearest = distances == distances.amin(1, keepdim=True)
+    chosen = torch.where(members.any(1, keepdim=True), members, nearest).float()
+    return chosen / chosen.sum(1, keepdim=True)
+
+
+def _by_class(model: SentiTracePreTrainedModel) -> dict[str, torch.Tensor]:
+    """The tensors that have a row for each class."""
+    layers = ("classifier.", "verdict_head.correction.")
+    return {name: tensor for name, tensor in model.state_dict().items() if name.startswith(layers)}
+
+
+def _change_classes(model: SentiTracePreTrainedModel, classes: Classes) -> None:
+    """If old and new classes both have an order, the new start from the old, so phrases keep their meaning."""
+    old_values, old_tensors = model.config.label_values, _by_class(model)
+    model.replace_classifier(
+        classes.labels, classes.label_values, problem_type=classes.problem_type, target_range=classes.target_range
+    )
+    if old_values is None or model.config.label_values is None:
+        return
+    ancestors = _ancestors(old_values, model.config.label_values)
+    for name, tensor in _by_class(model).items():
+        tensor.copy_(ancestors.to(tensor) @ old_tensors[name])
+
+
 def adopt_classes(model: SentiTracePreTrainedModel, classes: Classes) -> None:
     """Give a trained model a run's classes. Its classifier stays if they differ only in spelling and order."""
     keys = [label_key(label) for label in classes.labels]
     model_keys = [label_key(label) for label in model.config.labels]
     if sorted(keys) != sorted(model_keys) or classes.problem != model.config.problem:
-        model.replace_classifier(
-            classes.labels, classes.label_values, problem_type=classes.problem_type, target_range=classes.target_range
-        )
+        _change_classes(model, classes)
         return
     if classes.target_range is not None:
         (low, high), (old_low, old_high) = classes.target_range, model.config.target_range

@@ -46,7 +46,8 @@ def fit_heads(run: RunArguments, current: RunModel, data: RunData) -> None:
         metrics = fit_opinions(model, tokenizer, marked, batch_size, run.seed, run.bf16, bool(data.own_opinions))
         _save_head(run, current, "opinions", metrics)
     if run.fit_effects:
-        metrics = fit_effects(model, tokenizer, data.passages, batch_size, run.seed, run.bf16)
+        start = current.old_effects if run.do_train else None
+        metrics = fit_effects(model, tokenizer, data.passages, batch_size, run.seed, run.bf16, start)
         _save_head(run, current, "effects", metrics)
 
 

@@ -13,10 +13,15 @@ VECTORS = WordVectorsConfig.model_type
 
 @dataclass(frozen=True)
 class Preset:
-    """Fields of the config, over its class's `paper_preset`, and of `RunArguments`."""
+    """Fields of the config, over its class's `paper_preset`, and of `RunArguments`.
+
+    Attributes:
+        fine_tunes: Whether a model of ours that goes on to this task stops masking words.
+    """
 
     config: Settings = field(default_factory=dict)
     training: Settings = field(default_factory=dict)
+    fine_tunes: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,11 +77,11 @@ def paper_preset(model_type: str, encoder_type: str, task: str | None) -> Preset
 
 
 def _sentibert(encoder_type: str, task: str | None) -> Preset:
-    """The paper masks words only when it pre-trains, which is on SST's phrases or on the user's own data."""
+    """Pre-training is on SST's phrases or on the user's own data."""
     if encoder_type == VECTORS:
         training: Settings = {"learning_rate": 1e-3, "per_device_train_batch_size": 64, "num_train_epochs": 10}
         return Preset({"masked_lm": False}, training)
     pretrains = task in (None, "sst-phrase")
     # The paper gives ranges for fine-tuning. Five epochs at the same rate are its authors' own example.
     training = {"learning_rate": 2e-5, "per_device_train_batch_size": 32, "num_train_epochs": 3 if pretrains else 5}
-    return Preset({"masked_lm": pretrains}, training)
+    return Preset({}, training, fine_tunes=not pretrains)

@@ -27,12 +27,12 @@ def plan_refitting(options: Options, start: RunModel, data: RunData) -> RunData:
     run = options.run
     if not (run.do_train and run.refit_heads and run.should_save):
         return data
-    if start.had_effects and not run.fit_effects:
+    if start.old_effects and not run.fit_effects:
         run.fit_effects = _can_refit_effects(options, start, data)
     if start.info.has_opinions and not (data.marked or run.fit_opinions or options.model.freeze_encoder):
         data = _with_own_opinions(options, start, data)
     heads = [name for name, is_kept in (("effects", run.fit_effects), ("opinions", data.own_opinions)) if is_kept]
-    if heads and (start.had_effects or data.own_opinions):
+    if heads and (start.old_effects or data.own_opinions):
         logger.warning("The %s will be fitted again after training. --no_refit_heads skips that.", " and ".join(heads))
     return data
 

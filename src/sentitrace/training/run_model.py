@@ -20,13 +20,13 @@ class RunModel:
 
     Attributes:
         lora: The factors that make the model from its base encoder; empty if it cannot be saved as an adapter.
-        had_effects: Whether it came with an effect head, which new classes may since have removed.
+        old_effects: The weights of the effect head that it came with, which training outdates; empty without one.
     """
 
     model: SentiTracePreTrainedModel
     processor: TreeProcessor
     lora: LoraFactors = field(default_factory=dict)
-    had_effects: bool = False
+    old_effects: Mapping[str, torch.Tensor] = field(default_factory=dict)
 
     @property
     def info(self) -> ModelInfo:

@@ -40,7 +40,7 @@ def starting_model(options: Options, corpus: Corpus) -> RunModel:
     else:
         texts = [example.text for example in corpus.splits["train"]]
         model, tokenizer = _from_encoder(options, classes, texts)
-    had_effects = model.effect_head is not None
+    old_effects = {} if model.effect_head is None else model.effect_head.state_dict()
     if classes is not None:
         adopt_classes(model, classes)
         reads_pairs = any(example.pair for example in corpus.splits["train"])
@@ -48,13 +48,13 @@ def starting_model(options: Options, corpus: Corpus) -> RunModel:
         model.config.choose_format()
         if model.verdict_head is not None:
             model.config.stop_token_ids = stop_token_ids(tokenizer)
-    return RunModel(model, TreeProcessor(tokenizer, model.config.window_size), had_effects=had_effects)
+    return RunModel(model, TreeProcessor(tokenizer, model.config.window_size), old_effects=old_effects)
 
 
 def remove_outdated_heads(options: Options, start: RunModel, learns_opinions: bool) -> None:
     """Take off the heads that would describe the model as it was before the run."""
     run, model = options.run, start.model
-    if (run.do_train or run.calibrate) and start.had_effects:
+    if (run.do_train or run.calibrate) and start.old_effects:
         model._remove_effect_head()
         if not run.fit_effects and run.should_save:
             logger.warning("This run outdates the word effects, so they are removed. --fit_effects fits new ones.")
@@ -100,7 +100,10 @@ def is_encoder(arguments: ModelArguments) -> bool:
 def _from_trained(options: Options) -> _ModelAndTokenizer:
     arguments = options.model
     model, tokenizer = load_model(arguments.model_name_or_path, arguments.model_revision)
-    preset = _preset(options, type(model), model.config.text_config.model_type)
+    encoder_type = model.config.text_config.model_type
+    preset = _preset(options, type(model), encoder_type)
+    if preset and paper_preset(model.config.model_type, encoder_type, options.task).fine_tunes:
+        preset["masked_lm"] = bool(arguments.opinion_words)
     overrides = {name: value for name, value in preset.items() if name not in _FIXED_BY_TRAINING}
     overrides |= parse_overrides(arguments.config_overrides, model.config_class)
     if overrides:

@@ -2,7 +2,7 @@
 
 import random
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -71,10 +71,12 @@ def fit_effects(
     batch_size: int,
     seed: int,
     bf16: bool = False,
+    start: Mapping[str, torch.Tensor] | None = None,
 ) -> dict[str, float]:
     """Fit a new effect head, and TraceNet's last locator. Returns the figures of the fit.
 
-    `bf16` measures the deletions in that precision. The heads are always fitted in the model's own.
+    `bf16` measures the deletions in that precision. The heads are always fitted in the model's own. The head
+    starts from those weights of `start` that fit it, which saves a small data set from teaching it everything.
     """
     predictor = Predictor(TorchBackend(model.eval()), tokenizer, batch_size)
     check_enough_text(predictor.reader, texts)
@@ -83,6 +85,9 @@ def fit_effects(
 
     torch.manual_seed(seed)
     head = model._new_effect_head(HEAD_SIZE)
+    for name, tensor in head.state_dict().items():
+        if start and start[name].shape == tensor.shape:
+            tensor.copy_(start[name])
     device = model.device
 
     def effects_of(batch: list[_Measured]) -> torch.Tensor:
