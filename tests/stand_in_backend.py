@@ -18,7 +18,7 @@ class Encoding(dict):
 class WordTokenizer:
     model_max_length = 512
 
-    def __call__(self, text, **options):
+    def __call__(self, text, text_pair=None, **options):
         matches = list(re.finditer(r"\w+|\S", text))
         ids = [PUSHES.get(match[0], 0) for match in matches]
         return Encoding(input_ids=ids, offset_mapping=[match.span() for match in matches])

@@ -78,7 +78,7 @@ def test_a_stray_quote_in_a_tsv_swallows_no_row(tmp_path):
         ("a.csv", "text,label\né é,a\n".encode() + b"\xff,b", r"a\.csv, line 3: these bytes are not text"),
         ("a.xlsx", b"PK\x03\x04", "Excel"),
         ("a.jsonl", '{"text": "a", "label": 1}\n{"text": "b",\n', r"a\.jsonl, line 2: not valid JSON"),
-        ("a.jsonl", '{"text": ["a"], "label": 1}', "line 1: a text or label must be a string"),
+        ("a.jsonl", '{"text": ["a"], "label": 1}', "line 1: a text must be a string"),
         ("a.json", "[" * 100_000, "not valid JSON"),
         ("a.txt", "(2 a)\n(3 (2 Quite) (Nice cake))", r"a\.txt, line 2: unknown label 'Nice'"),
         ("a.txt", "(2 a)\n(3 (2 a) (2 b)", r"a\.txt, line 2: the tree lacks"),

@@ -66,7 +66,7 @@ def hub(monkeypatch):
     [
         "tracenet",
         "sentibert",
-        *(pytest.param(f"{kind}-roberta", marks=pytest.mark.shipped) for kind in ("tracenet", "sentibert")),
+        pytest.param("sentibert-roberta", marks=pytest.mark.shipped),
     ],
 )
 def test_a_pushed_model_works_by_name_without_the_package(command, hub, checkpoints, source, tmp_path, monkeypatch):

@@ -133,7 +133,11 @@ def test_new_labels_keep_a_checkpoints_parser(train, treebank, reviews):
     assert all(after[name].equal(tensor) for name, tensor in before.items() if name.startswith("span_scorer"))
     analyzer = sentitrace.load(second)
     assert (analyzer.model.config.labels, analyzer.model.config.label_values) == (["good", "bad"], [-1, 1])
-    assert len(analyzer("good").warnings) == 1
+    assert analyzer("good").warnings == []
+    unordered = reviews.with_name("unordered.csv")
+    unordered.write_text(reviews.read_text().replace(",good", ",soup").replace(",bad", ",film"))
+    third = train("sentibert", "--train_file", unordered, start=first, out="third")
+    assert sentitrace.load(third)("good").warning_codes == ["untrained_phrase_labels"]
 
 
 @pytest.fixture

@@ -85,7 +85,8 @@ SCALES = {
         masking_encoders={},
         tracenet_tasks=("sst5",),
         transfer_tasks=(),
-        options="--lora_rank 8 --num_train_epochs 2",
+        options="--lora_rank 8",
+        task_options={"sst5": "--num_train_epochs 2", "sst-phrase": "--num_train_epochs 1"},
     ),
     "paper": Scale(
         "paper",
