@@ -148,3 +148,10 @@ def test_the_measures_match_worked_examples():
     joy = pairs("none low moderate", "none moderate low", "joy")
     fear = pairs("none high", "low low", "fear")
     assert mean_pearson(joy + fear) == pytest.approx((0.5 + 0) / 2)
+
+
+def test_yelp_passes_over_other_reviews_in_its_folder(tmp_path):
+    for name in ("cebab_train", "cebab_dev", "yelp_train", "yelp_valid"):
+        (tmp_path / f"{name}.csv").write_text("text,stars\n" + "".join(f"{name} {row},5\n" for row in range(20)))
+    splits = load_task("yelp5", tmp_path, ["train", "test"]).splits
+    assert [examples[0].text.split()[0] for examples in splits.values()] == ["yelp_train", "yelp_valid"]

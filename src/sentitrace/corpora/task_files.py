@@ -116,7 +116,10 @@ def read_emocontext(folder: Path) -> Splits:
 
 def read_yelp(folder: Path) -> Splits:
     """Reviews with stars, from one file for each split. Without a test file, the validation file is the test."""
-    files = _find(folder, _SPLIT_NAMES)
+    # The folder may hold other reviews too.
+    has_named = any(re.search("yelp.*train|train.*yelp", path.stem.lower()) for path in folder.glob("*"))
+    named = "^(?=.*yelp).*" if has_named else ""
+    files = _find(folder, {split: f"{named}(?:{pattern})" for split, pattern in _SPLIT_NAMES.items()})
     if "test" not in files and "validation" in files:
         files["test"] = files.pop("validation")
     logger.warning("Reading %s.", ", ".join(f"{paths[0].name} as the {split} data" for split, paths in files.items()))
