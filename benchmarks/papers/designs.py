@@ -54,6 +54,11 @@ def _tuned(scale: Scale, pretrained: Run, task: str, variant: str, start: str | 
     return Run(pretrained.encoder, variant, task, start or pretrained, options, parser)
 
 
+def _on_sst(run: Run, *options: str) -> Run:
+    """The run with further options, if its task is one of SST's."""
+    return replace(run, options=_joined(" ", run.options, *options)) if run.task.startswith("sst") else run
+
+
 def tracenet(scale: Scale) -> Iterator[Run]:
     """TraceNet's tables 1 and 2: with and without masking, and the plain encoder, clean and under attack."""
     variants = {"tracenet": "", "tracenet-unmasked": "masking_probability=0", "plain": ""}
@@ -93,7 +98,8 @@ def masking(scale: Scale) -> Iterator[Run]:
         for variant, switch in {"masked": "true", "unmasked": "false"}.items():
             pretrained = _phrases(scale, encoder, start, variant, f"masked_lm={switch}", scale.masking_options)
             yield pretrained
-            yield _tuned(scale, pretrained, "twitter", variant)
+            for task in scale.masking_tasks:
+                yield _on_sst(_tuned(scale, pretrained, task, variant), scale.sst_tuning_options)
 
 
 def static(scale: Scale) -> Iterator[Run]:
@@ -149,8 +155,7 @@ def label_share(scale: Scale) -> Iterator[Run]:
         yield pretrained
         for task in scale.share_tasks:
             tuned = _tuned(scale, stand_in(scale, pretrained), task, pretrained.variant)
-            more = thinning if task.startswith("sst") else ""
-            yield replace(tuned, options=_joined(" ", tuned.options, more, scale.share_options))
+            yield _on_sst(tuned, thinning, scale.sst_tuning_options)
 
 
 Design = Callable[[Scale], Iterator[Run]]

@@ -19,13 +19,14 @@ class Scale:
 
     Attributes:
         masking_encoders: Those on which masked language modelling is compared, so they need a trained head for it.
+        masking_tasks: Those that are fine-tuned on after pre-training with and without it.
         swept_tasks: Those of TraceNet's sweeps.
         share_tasks: Those that are fine-tuned on after pre-training on a share of the phrase labels.
         samples: How many examples to train and to validate on, for the tasks that are cut down.
         options: Training options for every run.
         task_options: Further ones, by task.
         masking_options: Further ones for the pre-training on `masking_encoders`.
-        share_options: Further ones for the fine-tuning on `share_tasks`.
+        sst_tuning_options: Further ones for the fine-tuning on those of `masking_tasks` and `share_tasks` that are SST.
         pretraining: The config overrides of the pre-training that transfer starts from.
         shared: The sweeps' variants that only spell out a default, each with the table's variant that stands for it.
     """
@@ -39,18 +40,19 @@ class Scale:
     masking_encoders: dict[str, str]
     tracenet_tasks: tuple[str, ...]
     transfer_tasks: tuple[str, ...]
+    masking_tasks: tuple[str, ...] = ()
     swept_tasks: tuple[str, ...] = ("sst5",)
     share_tasks: tuple[str, ...] = ("sst5",)
     options: str = ""
     masking_options: str = ""
-    share_options: str = ""
+    sst_tuning_options: str = ""
     samples: dict[str, tuple[int, int]] = field(default_factory=dict)
     pretraining: str = "masked_lm=false"
     task_options: dict[str, str] = field(default_factory=dict)
     shared: dict[str, str] = field(default_factory=dict)
 
 
-_TRANSFER = ("sst2", "sst3", "twitter", *(f"emoint-{emotion}" for emotion in EMOTIONS), "yelp5")
+_PAPERS_TRANSFER = ("sst2", "sst3", "twitter", *(f"emoint-{emotion}" for emotion in EMOTIONS))
 SCALES = {
     "small": Scale(
         "small",
@@ -61,9 +63,10 @@ SCALES = {
         sentibert_encoders=MINILM,
         masking_encoders={"distilbert": "distilbert/distilbert-base-uncased"},
         tracenet_tasks=("sst5", "yelp5"),
-        transfer_tasks=_TRANSFER,
+        transfer_tasks=(*_PAPERS_TRANSFER, "yelp5"),
+        masking_tasks=_PAPERS_TRANSFER,
         masking_options="--num_train_epochs 2",
-        share_options="--num_train_epochs 1",
+        sst_tuning_options="--num_train_epochs 1",
         samples={"twitter": (6000, 1000), "yelp5": (1500, 200)},
         task_options={"twitter": "--num_train_epochs 2", "yelp5": "--num_train_epochs 2"},
         shared={
@@ -97,7 +100,8 @@ SCALES = {
         sentibert_encoders=BERT | ROBERTA,
         masking_encoders=BERT,
         tracenet_tasks=("sst5", "yelp5"),
-        transfer_tasks=(*_TRANSFER, "emocontext"),
+        transfer_tasks=(*_PAPERS_TRANSFER, "yelp5", "emocontext"),
+        masking_tasks=(*_PAPERS_TRANSFER, "emocontext"),
         swept_tasks=("sst5", "yelp5"),
         share_tasks=("sst5", "sst3", "twitter"),
         options="--preset paper",
