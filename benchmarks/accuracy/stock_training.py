@@ -30,7 +30,8 @@ from ..recording import record
 from . import RESULTS
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-SEED = 1
+# It draws the examples, which are the same whatever the training's seed.
+DATA_SEED = 1
 BATCH_SIZE = 32
 ENCODER_RATE, HEAD_RATE = 2e-4, 1e-3
 RESAMPLES = 100
@@ -46,7 +47,7 @@ def _vader(data: Path) -> Splits:
     examples = read_examples(data / "domains" / "vader_amazon.tsv", Columns("column_3", "column_2", has_header=False))
     reviews = [str(example.cells["column_1"]).partition("_")[0] for example in examples]
     distinct = sorted(set(reviews))
-    held_out = set(random.Random(SEED).sample(distinct, len(distinct) // 5))
+    held_out = set(random.Random(DATA_SEED).sample(distinct, len(distinct) // 5))
     train = [example for example, review in zip(examples, reviews, strict=True) if review not in held_out]
     return train, [example for example, review in zip(examples, reviews, strict=True) if review in held_out]
 
@@ -55,7 +56,7 @@ def _goemotions(data: Path) -> Splits:
     columns = Columns(label="emotions")
     train = read_examples(data / "domains" / "goemotions_train.jsonl", columns)
     test = read_examples(data / "domains" / "goemotions_dev.jsonl", columns)
-    return random.Random(SEED).sample(train, 16_000), random.Random(SEED).sample(test, 2000)
+    return random.Random(DATA_SEED).sample(train, 16_000), random.Random(DATA_SEED).sample(test, 2000)
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,8 @@ TASKS = {
 }
 
 
-def _train_stock(task: Task, train: Sequence[Example], folder: Path, bf16: bool) -> None:
-    torch.manual_seed(SEED)
+def _train_stock(task: Task, train: Sequence[Example], folder: Path, seed: int, bf16: bool) -> None:
+    torch.manual_seed(seed)
     labels = ["LABEL_0"] if task.problem == REGRESSION else find_labels(train)
     tokenizer = AutoTokenizer.from_pretrained(ENCODER)
     model = AutoModelForSequenceClassification.from_pretrained(
@@ -97,7 +98,7 @@ def _train_stock(task: Task, train: Sequence[Example], folder: Path, bf16: bool)
         warmup_steps=0.1,
         train_sampling_strategy="group_by_length",
         save_strategy="no",
-        seed=SEED,
+        seed=seed,
         bf16=bf16,
         use_cpu=not torch.cuda.is_available(),
     )
@@ -106,7 +107,7 @@ def _train_stock(task: Task, train: Sequence[Example], folder: Path, bf16: bool)
     trainer.save_model()
 
 
-def _train_ours(kind: str, task: Task, train: Sequence[Example], folder: Path, bf16: bool) -> None:
+def _train_ours(kind: str, task: Task, train: Sequence[Example], folder: Path, seed: int, bf16: bool) -> None:
     """The file alone says what kind of problem it is. It is its own validation file, which is never scored."""
     file = folder.with_suffix(".jsonl")
     with file.open("w", encoding="utf-8") as lines:
@@ -117,7 +118,7 @@ def _train_ours(kind: str, task: Task, train: Sequence[Example], folder: Path, b
         f"--model_type {kind} --model_name_or_path {ENCODER} --train_file {file} --validation_file {file} --do_train "
         f"--learning_rate {ENCODER_RATE} --head_learning_rate {HEAD_RATE} --num_train_epochs {task.epochs} "
         f"--per_device_train_batch_size {BATCH_SIZE} --eval_strategy no --save_strategy no --output_dir {folder} "
-        f"--seed {SEED} --bf16 {bf16} --use_cpu {not torch.cuda.is_available()}"
+        f"--seed {seed} --bf16 {bf16} --use_cpu {not torch.cuda.is_available()}"
     )
     run_training(options.split())
 
@@ -128,7 +129,7 @@ def _scores(folder: Path, test: Sequence[Example], measure: str) -> tuple[dict[s
     examples, matcher = match_labels(explainer.info, test)
     results = explain_all(explainer, examples)
     resampled = []
-    for drawn in np.random.default_rng(SEED).integers(len(examples), size=(RESAMPLES, len(examples))):
+    for drawn in np.random.default_rng(DATA_SEED).integers(len(examples), size=(RESAMPLES, len(examples))):
         scores = score_texts([examples[index] for index in drawn], [results[index] for index in drawn], matcher)
         resampled.append(scores[measure])
     return score_texts(examples, results, matcher), np.array(resampled)
@@ -145,19 +146,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=TASKS)
     add_data(parser)
+    parser.add_argument("--seed", type=int, default=1, help="Of the training.")
     parser.add_argument("--bf16", action="store_true", help="Train under autocast.")
     arguments = parser.parse_args()
     task = TASKS[arguments.task]
     train, test = task.read(arguments.data)
-    folders = {kind: FOLDER / f"{arguments.task}-{kind}" for kind in ("stock", "tracenet", "sentibert")}
+    folders = {
+        kind: FOLDER / f"{arguments.task}-{kind}-{arguments.seed}" for kind in ("stock", "tracenet", "sentibert")
+    }
     FOLDER.mkdir(parents=True, exist_ok=True)
     for kind, folder in folders.items():
         if (folder / "model.safetensors").exists():
             continue
         if kind == "stock":
-            _train_stock(task, train, folder, arguments.bf16)
+            _train_stock(task, train, folder, arguments.seed, arguments.bf16)
         else:
-            _train_ours(kind, task, train, folder, arguments.bf16)
+            _train_ours(kind, task, train, folder, arguments.seed, arguments.bf16)
 
     stock_scores, stock_resampled = _scores(folders["stock"], test, task.measure)
     results: dict[str, object] = {"train": len(train), "test": len(test), "stock": stock_scores}
@@ -165,7 +169,7 @@ def main() -> None:
         scores, resampled = _scores(folders[kind], test, task.measure)
         error = float((resampled - stock_resampled).std())
         results[kind] = {**scores, "difference_error": error, "explanation": _explanation(folders[kind])}
-    record(RESULTS, f"stock-training-{arguments.task}", SEED, results)
+    record(RESULTS, f"stock-training-{arguments.task}.{arguments.seed}", arguments.seed, results)
 
 
 if __name__ == "__main__":

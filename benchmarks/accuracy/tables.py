@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from math import hypot, sqrt
+from statistics import fmean, stdev
 
 from sentitrace.languages import language_name
 
@@ -191,19 +193,26 @@ def _detection_in_english() -> Rows:
     return rows
 
 
+def _against_stock(runs: Sequence[Recorded], kind: str, measure: str) -> str:
+    """The mean difference, and its standard error over the test examples and, if there are several, the seeds."""
+    differences = [run[f"{kind}/{measure}"] - run[f"stock/{measure}"] for run in runs]
+    over_examples = fmean(run[f"{kind}/difference_error"] for run in runs)
+    over_seeds = stdev(differences) / sqrt(len(runs)) if len(runs) > 1 else 0.0
+    return f"{fmean(differences):+.3f} ± {hypot(over_examples, over_seeds):.3f}"
+
+
 def _stock_training() -> Rows:
-    rows = [["Data", "Examples", "Measure", "Stock", "TraceNet", "Difference", "SentiBERT", "Difference"]]
+    rows = [["Data", "Examples", "Seeds", "Measure", "Stock", "TraceNet", "Difference", "SentiBERT", "Difference"]]
     for task, measures in _STOCK_TRAINING.items():
-        scores = Recorded.load(RESULTS, f"stock-training-{task}")
-        for measure in measures if scores else ():
+        runs = [Recorded.load(RESULTS, path.stem) for path in sorted(RESULTS.glob(f"stock-training-{task}.*.json"))]
+        for measure in measures if runs else ():
             is_first = measure == measures[0]
-            stock = scores[f"stock/{measure}"]
-            row = [code(task), f"{scores['train']:,} and {scores['test']:,}"] if is_first else ["", ""]
-            row += [code(measure), decimal(stock, 3)]
+            examples = f"{runs[0]['train']:,} and {runs[0]['test']:,}"
+            row = [code(task), examples, str(len(runs))] if is_first else ["", "", ""]
+            row += [code(measure), decimal(fmean(run[f"stock/{measure}"] for run in runs), 3)]
             for kind in ("tracenet", "sentibert"):
-                ours = scores[f"{kind}/{measure}"]
-                difference = f"{ours - stock:+.3f} ± {scores[f'{kind}/difference_error']:.3f}"
-                row += [decimal(ours, 3), difference if is_first else ""]
+                row.append(decimal(fmean(run[f"{kind}/{measure}"] for run in runs), 3))
+                row.append(_against_stock(runs, kind, measure) if is_first else "")
             rows.append(row)
     return rows
 
