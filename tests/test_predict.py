@@ -174,7 +174,7 @@ class Interrupting:
         if not self.calls:
             raise KeyboardInterrupt
         self.calls -= 1
-        self.texts += texts
+        self.texts += [passage.text for passage in texts]
         return self.explainer(texts, aspects, **options)
 
 
@@ -261,6 +261,20 @@ def test_a_folder_is_one_table(predict, tmp_path, name, caplog):
         ("It is dull.", "later/b.jsonl"),
     ]
     assert "leaving out 1 file(s) of other kinds, such as 'chart.png'" in caplog.text
+
+
+def test_headings_that_differ_in_case_or_spacing_are_one_column(predict, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    (folder / "a.csv").write_text("Review Text,Shop\nGood soup,north\n")
+    (folder / "b.csv").write_text("shop,review_text\nsouth,Dull film\n")
+    (folder / "c.csv").write_text("REVIEW TEXT,SHOP,Shop\nBad soup,its own,east\n")
+    rows = predict(folder)
+    assert list(rows[0])[:4] == ["Review Text", "Shop", "SHOP", "source_file"]
+    assert [(row["Review Text"], row["Shop"], row["SHOP"]) for row in rows] == [
+        ("Good soup", "north", ""),
+        ("Dull film", "south", ""),
+        ("Bad soup", "east", "its own"),
+    ]
 
 
 def test_a_folder_that_cannot_be_one_table_is_refused(predict, tmp_path):

@@ -41,9 +41,10 @@ class Noting(WrittenModel):
         self.briefs = set()
 
     def __call__(self, texts, terms, brief):
-        if self.last in texts:
+        first_texts = [passage.text for passage in texts]
+        if self.last in first_texts:
             raise KeyboardInterrupt
-        self.texts += texts
+        self.texts += first_texts
         self.briefs.add(brief)
         return super().__call__(texts, terms, brief)
 

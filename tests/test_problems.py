@@ -1,4 +1,4 @@
-"""Regression, multi-label classification and pairs of texts, in the models and in their results."""
+"""Regression and multi-label classification, in the models and in their results."""
 
 import json
 import math
@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 import torch
 from tiny import MODELS, TEXTS, make_model
-from transformers import AutoModel, AutoTokenizer, pipeline
+from transformers import AutoModel, pipeline
 
 import sentitrace
-from sentitrace import InputError, TreeCollator, TreeProcessor
+from sentitrace import InputError, TreeCollator
 from sentitrace.common.problems import MULTI_LABEL, value_label
 from sentitrace.training.heads.effects import HEAD_SIZE
 
@@ -127,48 +127,3 @@ def test_one_label_makes_a_regression_as_in_transformers(checkpoint, kind, encod
 def test_a_model_of_format_1_gives_one_label_whatever_its_problem_type(checkpoint, kind):
     stored = json.loads((checkpoint / "config.json").read_text()) | {"problem_type": MULTI_LABEL}
     assert MODELS[kind].config_class.from_dict(stored).problem_type is None
-
-
-@pytest.fixture
-def pair_model(kind, encoder, processor):
-    return make_model(kind, encoder(), separator_token_id=processor.tokenizer.sep_token_id, window_size=32)
-
-
-def test_every_window_is_read_beside_the_whole_second_text(processor):
-    tokenizer = processor.tokenizer
-    second = tokenizer("the soup", add_special_tokens=False).input_ids
-    inputs = TreeProcessor(tokenizer, 32)(LONG, "the soup", return_tensors="pt")
-    own_tokens = []
-    for ids, mask in zip(inputs["input_ids"][0], inputs["attention_mask"][0], strict=True):
-        window = ids[mask.bool()].tolist()
-        assert len(window) <= 32
-        assert window[-4:] == [tokenizer.sep_token_id, *second, tokenizer.sep_token_id]
-        own_tokens += window[1:-4]
-    assert own_tokens == tokenizer(LONG, add_special_tokens=False, verbose=False).input_ids
-
-
-def test_a_pair_gets_one_answer_from_a_bare_tokenizer_and_from_the_analyzer(pair_model, encoder):
-    tokenizer = AutoTokenizer.from_pretrained(encoder())
-    analyzer = sentitrace.Analyzer(pair_model, tokenizer)
-    pairs = [{"text": "the soup was good", "text_pair": aspect} for aspect in ("soup", "the film")]
-    results = analyzer(pairs)
-    assert results[0].probabilities != results[1].probabilities
-    assert [word.text for word in results[1].words] == ["the", "soup", "was", "good"]
-    bare = tokenizer([pair["text"] for pair in pairs], ["soup", "the film"], padding=True, return_tensors="pt")
-    for result, expected in zip(results, pair_model(**bare).logits.softmax(-1).tolist(), strict=True):
-        assert list(result.probabilities.values()) == pytest.approx(expected, abs=1e-5)
-
-
-def test_a_deletion_keeps_the_second_text(pair_model, processor):
-    analyzer = sentitrace.Analyzer(pair_model, processor)
-    whole = analyzer({"text": "not good", "text_pair": "soup"}, exact=True)
-    rest = analyzer({"text": "good", "text_pair": "soup"})
-    assert whole.words[0].effect == pytest.approx(whole.polarity - rest.polarity, abs=1e-5)
-
-
-def test_a_missing_unexpected_or_endless_second_text_is_pointed_out(pair_model, model, processor):
-    analyzer = sentitrace.Analyzer(pair_model, processor)
-    assert "missing_pair" in analyzer("good").warning_codes
-    assert analyzer({"text": "good", "text_pair": LONG}).warning_codes == ["text_too_long"]
-    plain = sentitrace.Analyzer(model, processor)
-    assert "unexpected_pair" in plain({"text": "good", "text_pair": "soup"}).warning_codes

@@ -18,8 +18,9 @@ from pathlib import Path
 import pytest
 from huggingface_hub import InferenceClient
 from stand_in_backend import CountingBackend, WordTokenizer
+from tiny import make_model
 
-from sentitrace import Explanation, extras
+from sentitrace import Analyzer, Explanation, extras
 from sentitrace.apps.server import batching, bodies, running
 from sentitrace.apps.server.routes import build_app
 from sentitrace.inference.explainer import Explainer
@@ -286,6 +287,9 @@ def test_a_full_queue_is_refused_until_there_is_room(served, monkeypatch, limit,
         (b'{"inputs": null}', 422, "inputs: Input should be a string"),
         (b'{"inputs": ["good", null]}', 422, "inputs[1]: Input should be a valid string"),
         (b'{"inputs": [["good"]]}', 422, "inputs[0]: Input should be a valid string"),
+        (b'{"inputs": [{"text": "a"}]}', 422, "inputs[0].text_pair: It is missing. A pair is"),
+        (b'{"inputs": {"text": "a", "text_pair": 1}}', 422, "inputs.text_pair: Input should be a valid string"),
+        (rb'{"inputs": {"text": "a", "text_pair": "\ud83d"}}', 422, "inputs.text_pair: Character 0 is a lone"),
         (rb'{"inputs": "a\ud83d"}', 422, "inputs: Character 1 is a lone surrogate"),
         (rb'{"inputs": ["good", "\udc00"]}', 422, "inputs[1]: Character 0 is a lone surrogate"),
         (rb'{"inputs": "a", "parameters": {"aspects": ["\ud83d"]}}', 422, "aspects[0]: Character 0 is a lone"),
@@ -334,6 +338,20 @@ def test_a_token_guards_the_model_but_not_health(start, client_of):
     assert client_of(served, "s3cret").text_classification("good")[0].label == "yes"
     assert served.ask("/health")[0] == 200
     assert served.ask("/openapi.json")[1]["paths"]["/explain"]["post"]["security"] == [{"token": []}]
+
+
+@pytest.mark.parametrize("text", ["good soup", "good soup. " * 400], ids=["small", "large"])
+def test_a_pair_gets_the_answer_that_python_gives(start, encoder, processor, text):
+    model = make_model("tracenet", encoder(), separator_token_id=processor.tokenizer.sep_token_id)
+    explainer = Analyzer(model, processor)._explainer()
+    pairs = [{"text": text, "text_pair": aspect} for aspect in ("soup", "the film")]
+    wanted = [result.polarity for result in explainer(pairs)]
+    assert wanted[0] != pytest.approx(wanted[1], abs=1e-6)
+    served = start(explainer=explainer)
+    _, results = served.ask("/explain", {"inputs": pairs})
+    assert [result["polarity"] for result in results] == pytest.approx(wanted, abs=1e-6)
+    _, (result,) = served.ask("/explain", {"inputs": pairs[1]})
+    assert "missing_pair" not in result["warning_codes"]
 
 
 def test_openapi_describes_the_routes_and_its_examples_work(served):

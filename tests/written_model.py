@@ -13,6 +13,7 @@ from sentitrace.inference.language import language_notice
 from sentitrace.inference.parts import Aspect, Opinion, Phrase, Sentence, TextSpan, Word
 from sentitrace.languages import is_foreign
 from sentitrace.prediction.job import PredictionJob
+from sentitrace.tokenization_tree.texts import as_passage
 
 POLARITIES = {"awful": -0.8, "poor": -0.4, "good": 0.4, "superb": 0.8}
 # A thing under None has no heading, and is its own topic.
@@ -86,7 +87,7 @@ class WrittenModel:
     info = INFO
 
     def __call__(self, texts, terms, brief=False):
-        results = [self._with_notice(explain(text, terms)) for text in texts]
+        results = [self._with_notice(explain(as_passage(text).text, terms)) for text in texts]
         return list(map(Brief.of, results)) if brief else results
 
     def _with_notice(self, result):

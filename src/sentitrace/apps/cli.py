@@ -30,6 +30,7 @@ from .options import (
     HeaderOption,
     ModelArgument,
     OpinionsOption,
+    PairColumnOption,
     RevisionOption,
     SheetOption,
     ThemesOption,
@@ -134,6 +135,7 @@ def predict(
         list[str] | None,
         typer.Option("--text-column", metavar="COLUMN", help="The text's column, if it is not plain; repeatable."),
     ] = None,
+    pair_column: PairColumnOption = None,
     sheet: SheetOption = None,
     encoding: EncodingOption = None,
     header: HeaderOption = None,
@@ -170,6 +172,7 @@ def predict(
         model_name=model,
         encoding=encoding,
         has_header=header,
+        pair_column=pair_column,
     )
     if engine is Engine.RAY:
         from ..loading.choice import ModelChoice
@@ -253,7 +256,7 @@ def evaluate(
     file: Annotated[Path | None, typer.Option(help="A labelled table, or a Penn tree file.")] = None,
     text_column: Annotated[str | None, typer.Option(help="The file's text column.")] = None,
     label_column: Annotated[str | None, typer.Option(help="The file's label column.")] = None,
-    pair_column: Annotated[str | None, typer.Option(help="Its column of second texts, for a model of pairs.")] = None,
+    pair_column: PairColumnOption = None,
     sheet: SheetOption = None,
     encoding: EncodingOption = None,
     header: HeaderOption = None,

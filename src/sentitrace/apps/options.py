@@ -42,6 +42,9 @@ OpinionsOption = Annotated[
 ThemesOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="A TOML file that names, merges or hides themes.")
 ]
+PairColumnOption = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="The column of second texts, for a model of pairs.")
+]
 SheetOption = Annotated[str | None, typer.Option(help="A workbook's sheet. By default, the one with the prose.")]
 EncodingOption = Annotated[str | None, typer.Option(help="Such as utf-8 or cp1250. By default, it is detected.")]
 HeaderOption = Annotated[

@@ -43,12 +43,10 @@ def _text_and_pair_columns(table: Table, columns: Columns) -> tuple[list[str], s
     if usual := columns.find_usual_pair(table.names):
         logger.warning("%s: reading %r and %r as a pair. Choose a text column to read one.", table.source, *usual)
         return [usual[0]], usual[1]
-    pair_column = columns.require("pair", table.names, table.source) if columns.pair else None
-    others = replace(table, names=[name for name in table.names if name != pair_column])
-    text_columns = others.text_columns(columns)
-    if columns.find("text", others.names) != text_columns[0]:
+    text_columns = table.text_columns(columns)
+    if columns.find("text", table.names) != text_columns[0]:
         logger.warning("%s: the text is taken from the column %r.", table.source, text_columns[0])
-    return text_columns, pair_column
+    return text_columns, table.pair_column(columns)
 
 
 def _sentence_sides(cell: object, origin: str) -> tuple[tuple[str, str], ...]:

@@ -16,10 +16,19 @@ def _is_list_of_texts(value: object) -> TypeGuard[list[str]]:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
-def _read_texts(inputs: object) -> list[str]:
+def _is_text_or_pair(value: object) -> bool:
+    if isinstance(value, dict):
+        return value.keys() == {"text", "text_pair"} and _is_list_of_texts(list(value.values()))
+    return isinstance(value, str)
+
+
+def _read_texts(inputs: object) -> list[object]:
     texts = inputs if isinstance(inputs, list) else [inputs]
-    if not _is_list_of_texts(texts) or len(texts) > MAX_TEXTS:
-        raise ValueError(f'"inputs" must be a text, or a list of up to {MAX_TEXTS:,} texts.')
+    if len(texts) > MAX_TEXTS or not all(map(_is_text_or_pair, texts)):
+        raise ValueError(
+            f'"inputs" must be a text, or a list of up to {MAX_TEXTS:,} texts. For a model of pairs, each is '
+            '{"text": ..., "text_pair": ...}.'
+        )
     return texts
 
 
@@ -55,7 +64,8 @@ class EndpointHandler:
     def __call__(self, data: Mapping[str, object]) -> list[JsonObject] | list[list[JsonObject]]:
         """Answer {"inputs": text or texts} as the text-classification pipeline does, but for a text of any length.
 
-        A blank text has a null label. These may stand under "parameters":
+        For a model of pairs, each text is {"text": ..., "text_pair": ...}. A blank text has a null label.
+        These may stand under "parameters":
 
         - "top_k": how many classes to give, or null for all.
         - "explain": true gives each text's whole explanation.

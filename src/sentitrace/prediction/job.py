@@ -37,6 +37,7 @@ from ..tables.writers import (
     check_fits_excel,
     original_cells,
 )
+from ..tokenization_tree.texts import Passage
 from . import provenance
 from .destinations import (
     check_destinations,
@@ -95,15 +96,18 @@ class PredictionJob:
     model_name: str | None = None
     encoding: str | None = None
     has_header: bool | None = None
+    pair_column: str | None = None
 
     def __post_init__(self) -> None:
         self.suffix = self.output.suffix.lower()
         self.files = expand_wildcards([self.file] if isinstance(self.file, Path) else self.file)
         self._check_options()
         self.theme_rules = NO_RULES if self.themes is None else read_theme_rules(self.themes)
-        found = read_inputs(self.files, self._wanted_columns())
+        wanted = self._wanted_columns()
+        found = read_inputs(self.files, wanted)
         self.table = found.table
         self.columns = found.text_columns
+        self.pair_column = self.table.pair_column(wanted)
         self.digest = found.digest
         self.count = sum(1 for _ in self.table.rows())
         if any(path.suffix.lower() == ".xlsx" for path in self._tables):
@@ -124,6 +128,7 @@ class PredictionJob:
             encoding=self.encoding,
             has_header=self.has_header,
             refuses_sheet_ties=True,
+            pair=self.pair_column,
         )
 
     @property
@@ -155,6 +160,7 @@ class PredictionJob:
         """
         info = explainer.info
         terms = AspectFinder(self.aspects, info).terms
+        self._settle_pairs(info)
         if self.opinions is not None or self.themes is not None:
             check_has_opinions(info, "--opinions" if self.opinions else "--themes")
         if self.suffix == ".xlsx":
@@ -169,16 +175,33 @@ class PredictionJob:
         self.summary.advise()
         return str(self.summary)
 
+    def _settle_pairs(self, info: ModelInfo) -> None:
+        """Only the model tells whether a column such as "aspect" holds second texts, or is just one more column."""
+        if self.pair_column and not info.reads_pairs:
+            raise InputError("This model was not trained on pairs of texts, so it cannot take --pair-column.")
+        if self.pair_column or not info.reads_pairs:
+            return
+        usual = Columns().find_usual_pair(self.table.names)
+        if usual and len(self.columns) == 1 and (not self.text_column or self.columns[0] == usual[0]):
+            logger.warning("%s: reading %r and %r as a pair.", self.table.source, *usual)
+            self.columns = [usual[0]]
+            self.pair_column = usual[1]
+        else:
+            logger.warning("This model was trained on pairs of texts. Name the second texts with --pair-column.")
+
     def _identity(self, info: ModelInfo, terms: Sequence[str]) -> str:
         """A digest of what the explanations depend on."""
         reading = [self.digest, self.table.sheet, self.encoding, self.has_header, self.columns]
+        if self.pair_column:
+            reading.append(self.pair_column)
         parts = [__version__, *reading, terms, info.identity, self._is_brief, _PROGRESS_FORMAT]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
-    def _texts(self) -> Iterator[str]:
+    def _texts(self) -> Iterator[Passage]:
         for _, row in self.table.rows():
+            pair = cell_text(row.get(self.pair_column)).strip() if self.pair_column else ""
             for column in self.columns:
-                yield cell_text(row.get(column))
+                yield Passage(cell_text(row.get(column)), pair)
 
     def _explain(self, engine: Engine, progress: ProgressFile, terms: Sequence[str], advises_onnx: bool) -> None:
         if rows_done := progress.done // len(self.columns):

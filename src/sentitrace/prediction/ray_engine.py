@@ -16,6 +16,7 @@ from ..extras import require
 from ..inference.explainer import Explainer
 from ..loading.choice import ModelChoice, find_device
 from ..loading.places import SHIPPED
+from ..tokenization_tree.texts import Passage
 from .progress_file import as_lines
 from .ray_cluster import check_reachable, ray_cluster
 
@@ -48,7 +49,8 @@ class _Worker:
         try:
             if self.explainer is None:
                 self.explainer = self.choice.load(self.batch_size)
-            results = self.explainer(json.loads(row["texts"]), self.terms, brief=self.brief)
+            passages = [Passage(text, pair) for text, pair in json.loads(row["texts"])]
+            results = self.explainer(passages, self.terms, brief=self.brief)
         except self.users_errors as error:
             return {"lines": b"", "error": repr(error)}
         return {"lines": as_lines(results), "error": ""}
@@ -61,7 +63,7 @@ def _type_of(device: object) -> str:
     return str(device).partition(":")[0]
 
 
-def _rounds(chunks: Iterable[list[str]]) -> Iterator[list[dict[str, str]]]:
+def _rounds(chunks: Iterable[list[Passage]]) -> Iterator[list[dict[str, str]]]:
     """The chunks as Ray's rows, as many at a time as it is to hold."""
     # JSON keeps a lone surrogate, which Arrow's strings cannot.
     rows = ({"texts": json.dumps(texts)} for texts in chunks)
@@ -88,7 +90,9 @@ class RayEngine:
         if self.address is not None:
             check_reachable(self.address)
 
-    def __call__(self, chunks: Iterable[list[str]], terms: Sequence[str], brief: bool) -> Generator[bytes, None, None]:
+    def __call__(
+        self, chunks: Iterable[list[Passage]], terms: Sequence[str], brief: bool
+    ) -> Generator[bytes, None, None]:
         """Each chunk's lines, in order."""
         rounds = _rounds(chunks)
         first = next(rounds, None)

@@ -4,17 +4,23 @@ import hashlib
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator
 
+from ..tokenization_tree.texts import Passage
 from .progress_file import ProgressFile
 
 # Each takes about 200 bytes. Past this many, the text that was last seen longest ago is forgotten.
 REMEMBERED_TEXTS = 200_000
 
 
-def _with_earlier_places(texts: Iterable[str]) -> Iterator[tuple[str, int | None]]:
+def _digest(passage: Passage) -> bytes:
+    both = f"{len(passage.text)} {passage.text}{passage.pair}"
+    return hashlib.blake2b(both.encode(errors="surrogatepass"), digest_size=16).digest()
+
+
+def _with_earlier_places(texts: Iterable[Passage]) -> Iterator[tuple[Passage, int | None]]:
     """Each text, and the index of an earlier one that is the same to the letter, if one is remembered."""
     places = OrderedDict[bytes, int]()
     for index, text in enumerate(texts):
-        digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
+        digest = _digest(text)
         first = places.setdefault(digest, index)
         places.move_to_end(digest)
         if len(places) > REMEMBERED_TEXTS:
@@ -30,7 +36,7 @@ class Repeats:
         # For each text that was read and is not yet stored: the one that it repeats, or None if the engine has it.
         self._waiting = deque[int | None]()
 
-    def new_texts(self, texts: Iterable[str]) -> Iterator[str]:
+    def new_texts(self, texts: Iterable[Passage]) -> Iterator[Passage]:
         """Those of all the job's texts that the engine is to explain."""
         done = self._progress.done
         for index, (text, earlier) in enumerate(_with_earlier_places(texts)):

@@ -22,7 +22,7 @@ def in_chunks(texts: Iterable[_Text], most_characters: int = CHUNK_CHARACTERS) -
     characters = 0
     for text in texts:
         chunk.append(text)
-        characters += len(text if isinstance(text, str) else text.text)
+        characters += len(text) if isinstance(text, str) else len(text.text) + len(text.pair)
         if len(chunk) >= CHUNK_ROWS or characters >= most_characters:
             yield chunk
             chunk = []

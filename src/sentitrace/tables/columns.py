@@ -32,6 +32,15 @@ def _column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name.casefold())
 
 
+def spellings(names: Sequence[str], known: Iterable[str]) -> dict[str, str]:
+    """Each of a table's columns, and the `known` one that differs from it only in case and spacing, or else itself."""
+    earlier = list(known)
+    own = set(names)
+    unclaimed = {_column_key(name): name for name in reversed(earlier) if name not in own}
+    spelled_alike = own.intersection(earlier)
+    return {name: name if name in spelled_alike else unclaimed.pop(_column_key(name), name) for name in names}
+
+
 def listed(names: Iterable[str]) -> str:
     """Names for a message, each on one line and whole, so that it can be given back as an option."""
     return ", ".join(repr(" ".join(name[:_LONGEST_LISTED].split())) for name in islice(names, _MOST_LISTED))

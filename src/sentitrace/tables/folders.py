@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..common.errors import InputError, MissingFileError
-from .columns import Columns, free_name, listed
+from .columns import Columns, free_name, listed, spellings
 from .decoding import STDIN, read_bytes
 from .grids import Row, Table
 from .reading import read_quietly, read_table
@@ -77,22 +77,26 @@ def _shared_schema(schemas: Sequence["pyarrow.Schema | None"], file_column: str)
 def _read_together(folder: Path, files: Sequence[Path], columns: Columns) -> InputTable:
     """The rows of some files, given by their paths within `folder`. One file is held at a time.
 
-    The table has every column that any file has, and then one that names each row's file.
+    The table has every column that any file has, and then one that names each row's file. Headings that differ
+    only in case and spacing are one column, under the first spelling.
     """
     digest = hashlib.sha256()
     names: dict[str, None] = {}
     first_files: dict[tuple[str, ...], Path] = {}
     schemas = []
     settled = {}
+    spelled = {}
     for file in files:
         data = read_bytes(folder / file)
         digest.update(ascii((file.as_posix(), hashlib.sha256(data).hexdigest())).encode())
         table = read_table(folder / file, data, columns)
-        names |= dict.fromkeys(table.names)
+        spelled[file] = spellings(table.names, names)
+        names |= dict.fromkeys(spelled[file].values())
         schemas.append(table.schema)
         settled[file] = replace(columns, sheet=table.sheet, encoding=table.encoding)
         if any(islice(table.rows(), 1)):
-            first_files.setdefault(tuple(table.text_columns(columns)), file)
+            own_text_columns = tuple(spelled[file][name] for name in table.text_columns(columns))
+            first_files.setdefault(own_text_columns, file)
     text_columns = _agreed_text_columns(folder, first_files)
     file_column = free_name(FILE_COLUMN, names)
 
@@ -101,7 +105,8 @@ def _read_together(folder: Path, files: Sequence[Path], columns: Columns) -> Inp
             table = read_quietly(folder / file, read_bytes(folder / file), settled[file])
             own_rows = table.formatted_rows if is_formatted and table.formatted_rows else table.rows
             for origin, row in own_rows():
-                yield origin, row | {file_column: file.as_posix()}
+                cells = {spelled[file][name]: cell for name, cell in row.items()}
+                yield origin, cells | {file_column: file.as_posix()}
 
     joined = Table(
         str(folder),

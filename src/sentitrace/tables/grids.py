@@ -78,15 +78,28 @@ class Table:
             raise InputError(f"{self.source}: there are no rows.")
         if columns.text:
             return columns.require("text", self.names, self.source)
-        if len(self.names) == 1:
-            return self.names[0]
-        return columns.choose_text(self.filled_cells(), self.source)
+        pair_column = self.pair_column(columns)
+        others = replace(self, names=[name for name in self.names if name != pair_column])
+        if len(others.names) == 1:
+            return others.names[0]
+        return columns.choose_text(others.filled_cells(), self.source)
 
     def text_columns(self, columns: Columns) -> list[str]:
         """`text_column`, and then any others that were asked for."""
         found = [self.text_column(columns)]
         found += [self.text_column(replace(columns, text=name)) for name in columns.more_texts if name]
+        if (pair_column := self.pair_column(columns)) in found:
+            raise InputError(f"{self.source}: {pair_column!r} cannot be both the text column and the pair column.")
         return list(dict.fromkeys(found))
+
+    def pair_column(self, columns: Columns) -> str | None:
+        """The column of second texts, if one was asked for."""
+        if not columns.pair:
+            return None
+        found = columns.require("pair", self.names, self.source)
+        if len(self.names) == 1:
+            raise InputError(f"{self.source}: pairs need two columns, but there is only {found!r}.")
+        return found
 
 
 def is_blank(cell: object) -> bool:

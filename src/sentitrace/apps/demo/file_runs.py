@@ -15,6 +15,7 @@ from ...inference.explainer import Explainer
 from ...prediction.job import PredictionJob
 from ...prediction.progress_file import as_lines
 from ...tables.chunks import in_chunks
+from ...tokenization_tree.texts import Passage
 from .messages import Messages
 from .models import Models, terms_in
 
@@ -102,7 +103,12 @@ class Run:
         self.results = job.destinations
 
     def _explain(
-        self, job: PredictionJob, explainer: Explainer, chunks: Iterable[list[str]], terms: Sequence[str], brief: bool
+        self,
+        job: PredictionJob,
+        explainer: Explainer,
+        chunks: Iterable[list[Passage]],
+        terms: Sequence[str],
+        brief: bool,
     ) -> Generator[bytes, None, None]:
         """The job's engine. The job writes a report, so it never asks for briefs."""
         for texts in in_chunks(chain.from_iterable(chunks), STEP_CHARACTERS):

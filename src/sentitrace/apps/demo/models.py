@@ -7,6 +7,7 @@ from threading import Lock
 from ...inference.backend import ModelInfo
 from ...inference.explainer import Explainer
 from ...inference.explanation import Explanation
+from ...tokenization_tree.texts import Passage
 
 # Takes the name of a model.
 Loader = Callable[[str], Explainer]
@@ -39,7 +40,7 @@ class Models:
         with self._loading:
             return self._load(name)
 
-    def explain(self, explainer: Explainer, texts: Sequence[str], terms: Sequence[str]) -> list[Explanation]:
+    def explain(self, explainer: Explainer, texts: Sequence[str | Passage], terms: Sequence[str]) -> list[Explanation]:
         """Explain texts, once no other visitor's are being explained."""
         with self._running:
             return explainer(texts, terms)

@@ -23,6 +23,7 @@ from ...inference.backend import WindowOutput
 from ...inference.explainer import Explainer
 from ...inference.explanation import Explanation
 from ...tables.chunks import in_chunks
+from ...tokenization_tree.texts import Passage
 from .backends import Batch, TakingTurns, with_backend
 from .refusals import RefusalError
 
@@ -43,14 +44,15 @@ _GATHERING_SECONDS = 0.05
 class Job:
     """A request's texts and aspects, and what writes each of its results as JSON."""
 
-    texts: Sequence[str]
+    texts: Sequence[Passage]
     aspects: Sequence[str]
     write: Callable[[Explanation], bytes]
 
     @cached_property
     def size(self) -> int:
         """A measure of its work: the characters of its texts and aspects, and a few more for each."""
-        return sum(len(text) + _SIZE_OF_A_BLANK for text in (*self.texts, *self.aspects))
+        lengths = [len(text) + len(pair) for text, pair in self.texts] + [len(term) for term in self.aspects]
+        return sum(lengths) + _SIZE_OF_A_BLANK * len(lengths)
 
 
 # A job's JSON, or why it has none.

@@ -8,6 +8,7 @@ from fastapi import Request
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 from starlette.requests import ClientDisconnect
 
+from ...tokenization_tree.texts import Passage, as_passage
 from .refusals import RefusalError
 
 MAX_BODY_BYTES = 2 * 2**20
@@ -25,24 +26,40 @@ def _whole_characters(text: str) -> str:
     return text
 
 
-def _one_or_many(inputs: object) -> str | list[str]:
-    """Checks only the kind that arrived. A union would report a fault for each kind that it might have been."""
-    if isinstance(inputs, str):
-        return _whole_characters(inputs)
-    if not isinstance(inputs, list):
-        raise ValueError("Input should be a string, or a list of strings")
-    if len(inputs) > MAX_TEXTS:
-        raise RefusalError(413, f"There are {len(inputs):,} texts; the limit is {MAX_TEXTS:,} a request.")
-    return _TEXTS.validate_python(inputs, strict=True)
-
-
 _Text = Annotated[str, AfterValidator(_whole_characters)]
-_Texts = Annotated[list[_Text], Field(max_length=MAX_TEXTS)]
-_TEXTS = TypeAdapter(list[_Text])
+_TEXT = TypeAdapter(_Text)
 
 
 class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+
+class Pair(_Strict):
+    """For a model of pairs: a text, and the second text in whose light it is read."""
+
+    text: _Text
+    text_pair: _Text
+
+
+def _text_or_pair(value: object) -> str | Pair:
+    """Checks only the kind that arrived. A union would report a fault for each kind that it might have been."""
+    if isinstance(value, dict):
+        return Pair.model_validate(value)
+    return _TEXT.validate_python(value, strict=True)
+
+
+_Input = Annotated[str | Pair, BeforeValidator(_text_or_pair)]
+_INPUTS = TypeAdapter(list[_Input])
+
+
+def _one_or_many(inputs: object) -> str | Pair | list[str | Pair]:
+    if isinstance(inputs, str | dict):
+        return _text_or_pair(inputs)
+    if not isinstance(inputs, list):
+        raise ValueError("Input should be a string, or a list of strings")
+    if len(inputs) > MAX_TEXTS:
+        raise RefusalError(413, f"There are {len(inputs):,} texts; the limit is {MAX_TEXTS:,} a request.")
+    return _INPUTS.validate_python(inputs, strict=True)
 
 
 class ExplainParameters(_Strict):
@@ -66,11 +83,16 @@ class ClassifyParameters(ExplainParameters):
 
 
 class _Inputs(_Strict):
-    inputs: Annotated[str | _Texts, BeforeValidator(_one_or_many), Field(description="A text, or a list of texts.")]
+    inputs: Annotated[
+        str | Pair | Annotated[list[str | Pair], Field(max_length=MAX_TEXTS)],
+        BeforeValidator(_one_or_many),
+        Field(description="A text or a pair, or a list of them."),
+    ]
 
     @property
-    def texts(self) -> list[str]:
-        return [self.inputs] if isinstance(self.inputs, str) else self.inputs
+    def texts(self) -> list[Passage]:
+        listed = self.inputs if isinstance(self.inputs, list) else [self.inputs]
+        return [as_passage(item.model_dump() if isinstance(item, Pair) else item) for item in listed]
 
 
 class ExplainBody(_Inputs):
@@ -155,5 +177,7 @@ def _first_fault(error: ValidationError) -> str:
         "extra_forbidden": "This route has no such field. /docs lists those that it has.",
         "model_type": "Input should be an object.",
     }
+    if fault["type"] == "missing" and len(steps) > 1:
+        return f'{place}: It is missing. A pair is {{"text": ..., "text_pair": ...}}.'
     message = messages.get(fault["type"], f"{fault['msg'].removeprefix('Value error, ')}.")
     return f"{place}: {message}"
