@@ -10,6 +10,7 @@ from stand_in_backend import CountingBackend, WordTokenizer
 from sentitrace import InputError
 from sentitrace.apps.demo import serve
 from sentitrace.inference.explainer import Explainer
+from sentitrace.tokenization_tree.texts import Passage, as_passage
 
 
 class PlainBackend(CountingBackend):
@@ -23,7 +24,7 @@ class HeldExplainer(Explainer):
     """At the text "hold", it notes its arrival in the folder, and waits for as long as that has a file "held"."""
 
     def __call__(self, texts, *options):
-        if "hold" in texts:
+        if Passage("hold") in map(as_passage, texts):
             folder = Path(sys.argv[2])
             with (folder / "arrivals").open("a") as arrivals:
                 arrivals.write("x")

@@ -529,7 +529,8 @@ def test_the_page_fits_a_phone_follows_dark_mode_and_prints_light(shops):
 class UnorderedModel(WrittenModel):
     info = replace(INFO, labels=("billing", "<b>faults"), label_values=None, has_opinions=False)
 
-    def __call__(self, texts, terms, brief):
+    def __call__(self, passages, terms, brief):
+        texts = [passage.text for passage in passages]
         labels = [self.info.labels["wifi" in text] for text in texts]
         changes = {"sentiment": None, "polarity": None, "opinions": []}
         return [replace(explain(text), label=label, **changes) for text, label in zip(texts, labels, strict=True)]
